@@ -1,0 +1,22 @@
+"""Named-entity recognition and POS tagging for Indonesian."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from os import PathLike
+
+    from idtools.engine.tagger import Tagger
+
+__version__ = "0.1.0"
+
+
+def load(
+    name: str | PathLike[str] = "ner", *, precision: str = "int8", threads: int | None = None
+) -> Tagger:
+    """Load a bundled model, a model folder, or a Hugging Face token-classification model."""
+    # Imported here so that `--help` never pays for numpy.
+    from idtools.jobs.models import load_tagger
+
+    return load_tagger(name, precision=precision, threads=threads)

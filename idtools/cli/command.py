@@ -1,0 +1,66 @@
+"""What every command does alike: its help, its errors and its exit status."""
+
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from types import FrameType
+from typing import Any, NoReturn
+
+import click
+
+from idtools.core.errors import IdtoolsError
+
+BAD_DATA, INTERRUPTED = 1, 130
+
+
+def _terminate(number: int, frame: FrameType | None) -> NoReturn:
+    raise SystemExit(128 + number)  # unwinds, so that output is marked or removed
+
+
+def complain(message: str) -> None:
+    """One line on stderr, in which no character of the input can act on a terminal."""
+    safe = "".join(sign if sign.isprintable() else ascii(sign)[1:-1] for sign in message)
+    click.echo(f"{click.get_current_context().command.name}: {safe}", err=True)
+
+
+class Filter(click.Command):
+    """`examples` pairs a remark with a command line; --help and the man page end with them."""
+
+    def __init__(
+        self, *arguments: Any, examples: Sequence[tuple[str, str]], **options: Any
+    ) -> None:
+        super().__init__(
+            *arguments, context_settings={"help_option_names": ["-h", "--help"]}, **options
+        )
+        self.examples = examples
+
+    def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        formatter.write("\nExamples:\n")
+        for remark, line in self.examples:
+            formatter.write(f"  # {remark}\n  {line}\n")
+
+    def main(self, *arguments: Any, **options: Any) -> Any:
+        return super().main(*arguments, **{"prog_name": self.name, **options})
+
+    def invoke(self, ctx: click.Context) -> None:
+        # numpy does only small products here, and its idle threads would spin on our cores.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+        signal.signal(signal.SIGTERM, _terminate)
+        try:
+            super().invoke(ctx)
+        except BrokenPipeError:
+            return
+        except KeyboardInterrupt:
+            sys.exit(INTERRUPTED)
+        except (IdtoolsError, OSError, MemoryError) as error:
+            complain(_describe(error))
+            sys.exit(BAD_DATA)
+
+
+def _describe(error: BaseException) -> str:
+    if isinstance(error, MemoryError):
+        return "out of memory"
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    return str(error)

@@ -1,0 +1,116 @@
+"""Options that several commands share."""
+
+import codecs
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+import click
+
+from idtools import __version__
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+SCHEME_NAMES = ("bio", "iob1", "bioes", "bilou", "io", "bare")
+
+
+def choice(*names: str) -> click.Choice[str]:
+    return click.Choice(names, case_sensitive=False)
+
+
+def encoding_name(ctx: click.Context, parameter: click.Parameter, name: str) -> str:
+    try:
+        "".encode(name), b"a".decode(name, "ignore")
+    except LookupError:
+        raise click.BadParameter(f"there is no text encoding called {name!r}") from None
+    return codecs.lookup(name).name
+
+
+def _items(values: Sequence[str]) -> list[str]:
+    return [item.strip() for value in values for item in value.split(",") if item.strip()]
+
+
+def comma_separated(
+    ctx: click.Context, parameter: click.Parameter, values: Sequence[str]
+) -> list[str]:
+    return _items(values)
+
+
+def _mapping(
+    ctx: click.Context, parameter: click.Parameter, values: Sequence[str]
+) -> dict[str, str]:
+    mapping: dict[str, str] = {}
+    for item in _items(values):
+        old, _, new = map(str.strip, item.partition("="))
+        if not old or len(new.split()) != 1:
+            raise click.BadParameter(f"{item!r} is not OLD=NEW")
+        if mapping.setdefault(old, new) != new:
+            raise click.BadParameter(f"{old} is given two new names")
+    return mapping
+
+
+def reading(command: Function) -> Function:
+    """The files to read, and how."""
+    for option in (
+        click.version_option(__version__, message="%(prog)s (idtools) %(version)s"),
+        click.option(
+            "--token-column",
+            metavar="COLUMN",
+            help="The column of tokens: a number from 1, or a header's name. Found if not given.",
+        ),
+        click.option(
+            "--encoding",
+            default="utf-8",
+            show_default=True,
+            metavar="NAME",
+            callback=encoding_name,
+            help="The input's encoding. Output is always UTF-8.",
+        ),
+        click.option(
+            "--from",
+            "format_name",
+            type=choice("conll", "conllu", "text"),
+            help="The input's format. Found if not given.",
+        ),
+        click.argument(
+            "files",
+            nargs=-1,
+            metavar="[FILE]...",
+            type=click.Path(readable=False, allow_dash=True),
+            callback=_files_or_stdin,
+        ),
+    ):
+        command = option(command)
+    return command
+
+
+def _files_or_stdin(
+    ctx: click.Context, parameter: click.Parameter, files: Sequence[str]
+) -> Sequence[str]:
+    return files or ["-"]
+
+
+output = click.option(
+    "-o",
+    "--output",
+    default="-",
+    metavar="FILE",
+    type=click.Path(dir_okay=False, readable=False, allow_dash=True),
+    help="Write here, not to stdout. It appears only when whole, compressed if its name says so.",
+)
+threads = click.option(
+    "--threads",
+    type=click.IntRange(1),
+    metavar="N",
+    help="Cores to use. By default, all that this process may.",
+)
+mapping = click.option(
+    "--map",
+    "mapping",
+    multiple=True,
+    metavar="OLD=NEW,...",
+    callback=_mapping,
+    help="Rename span types, or POS tags. A type that becomes O is dropped.",
+)
+
+
+def tag_column(help: str) -> Callable[[Function], Function]:
+    return click.option("--tag-column", metavar="COLUMN", help=help)

@@ -1,0 +1,1 @@
+"""Sentences, spans, tag schemes, the array decoder, the tokenizer and errors."""

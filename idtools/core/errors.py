@@ -1,0 +1,45 @@
+"""The failures that a user can mend. Each reads as one line."""
+
+from collections.abc import Iterable
+from importlib.util import find_spec
+
+NEURAL_PACKAGES = ("torch", "transformers", "onnx", "onnxscript")
+
+
+class IdtoolsError(Exception):
+    """A cause, behind the file and line where they are known."""
+
+    def __init__(self, cause: str, source: object = None, line: int | None = None) -> None:
+        place = ":".join(str(part) for part in (source, line) if part is not None)
+        super().__init__(f"{place}: {cause}" if place else cause)
+
+
+class DataError(IdtoolsError):
+    """Input that cannot be read or used as it is."""
+
+
+class ModelError(IdtoolsError):
+    """A model that cannot be found, loaded or saved."""
+
+
+def require_neural(purpose: str) -> None:
+    """Name the extra to install, before an import fails with a traceback."""
+    if not all(map(find_spec, NEURAL_PACKAGES)):
+        raise IdtoolsError(
+            f"{purpose} needs the neural extra: run pip install '.[neural]' in idtools' checkout"
+        )
+
+
+def quoted(text: str, limit: int = 40) -> str:
+    """A piece of input as it may stand in a message: short, with control characters escaped."""
+    return repr(text if len(text) <= limit else text[:limit] + "...")
+
+
+def listed(names: Iterable[str], limit: int = 20) -> str:
+    ordered = sorted(names)
+    return ", ".join(ordered[:limit] + ["..."] * (len(ordered) > limit)) or "none"
+
+
+def first_line(error: BaseException) -> str:
+    """Another library's complaint, cut to fit in ours."""
+    return str(error).strip().partition("\n")[0] or type(error).__name__

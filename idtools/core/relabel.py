@@ -1,0 +1,45 @@
+"""Renaming, dropping and respelling tags."""
+
+from collections import Counter
+from collections.abc import Collection, Mapping
+
+from idtools.core.arrays import Array
+from idtools.core.schemes import Scheme, Shape, detect_scheme
+from idtools.core.spans import Spans
+from idtools.core.tags import OUTSIDE, Tags, join_tag, split_tag
+
+
+class Relabeller:
+    """Applies `--map`, then `--keep`, then `--scheme` to the blocks of one column, in order."""
+
+    def __init__(
+        self, mapping: Mapping[str, str], keep: Collection[str] = (), scheme: Scheme | None = None
+    ) -> None:
+        self._mapping = mapping
+        self._type_mapping = {old.casefold(): new for old, new in mapping.items()}
+        self._keep = {name.casefold() for name in keep}
+        self._scheme = scheme
+        self._shapes: Counter[Shape] = Counter()
+
+    def _new_type(self, old: str) -> str:
+        new = self._type_mapping.get(old.casefold(), old)
+        unwanted = self._keep and new.casefold() not in self._keep
+        return "" if unwanted or new == OUTSIDE else new
+
+    def retype(self, spans: Spans) -> Spans:
+        return spans.retyped([self._new_type(name) for name in spans.types.names])
+
+    def span_tags(self, tags: Tags, bounds: Array) -> Tags:
+        # By way of spans, so that neighbours which come to share a type stay apart.
+        spans = Spans.read(tags, bounds)
+        if not self._scheme:
+            self._shapes.update(spans.shapes(tags))
+        return self.retype(spans).write(self._scheme or detect_scheme(self._shapes))
+
+    def respelt(self, tags: Tags) -> Tags:
+        """Span tags renamed one by one and in upper case, for comparing them word by word."""
+        parts = [(prefix, self._new_type(type_)) for prefix, type_ in map(split_tag, tags.names)]
+        return Tags([join_tag(*part).upper() if part[1] else OUTSIDE for part in parts], tags.ids)
+
+    def opaque_tags(self, tags: Tags) -> Tags:
+        return Tags([self._mapping.get(name, name) for name in tags.names], tags.ids)

@@ -1,0 +1,90 @@
+"""Tags to spans and back, a whole block at a time."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from idtools.core.arrays import Array, ranges
+from idtools.core.schemes import Scheme, Shape
+from idtools.core.tags import OUTSIDE, Tags, split_tag
+
+_ALWAYS_OPEN = ("B", "S", "U", OUTSIDE)
+_ALWAYS_CLOSE = ("E", "L", "S", "U", OUTSIDE)
+
+
+def continuations(labels: Sequence[str]) -> Array:
+    """Whether a label (column) carries on the span of the one before it (row).
+
+    This is conlleval's lenient reading, which is right in every scheme, so none has to be known.
+    """
+    parts = [split_tag(label) for label in labels]
+    types = Tags.of([type_.casefold() for _, type_ in parts]).ids
+    may_go_on = np.array([prefix not in _ALWAYS_CLOSE for prefix, _ in parts], bool)
+    may_follow = np.array([prefix not in _ALWAYS_OPEN for prefix, _ in parts], bool)
+    return (types[:, None] == types) & may_go_on[:, None] & may_follow  # type: ignore[no-any-return]
+
+
+def segment_starts(ids: Array, bounds: Array, continues: Array) -> Array:
+    """Where each span starts, and each word that is in no span."""
+    fresh = np.ones(len(ids), bool)
+    fresh[1:] = ~continues[ids[:-1], ids[1:]]
+    fresh[bounds[:-1]] = True
+    return np.flatnonzero(fresh)
+
+
+@dataclass(frozen=True, eq=False)
+class Spans:
+    """The spans of one block, in order. Types that differ only in case are one type."""
+
+    starts: Array
+    stops: Array
+    types: Tags
+    bounds: Array
+
+    @staticmethod
+    def read(tags: Tags, bounds: Array) -> "Spans":
+        starts = segment_starts(tags.ids, bounds, continuations(tags.names))
+        stops = np.append(starts[1:], len(tags))[: len(starts)]
+        spans = Spans(starts, stops, Tags(tags.names, tags.ids[starts]), bounds)
+        return spans.retyped([split_tag(name)[1] for name in tags.names])
+
+    def retyped(self, new_names: Sequence[str]) -> "Spans":
+        """Give each of `types.names` a new name. An empty one drops its spans."""
+        spellings: dict[str, str] = {}
+        merged = Tags.of([spellings.setdefault(name.casefold(), name) for name in new_names])
+        kept = self.types.spread([bool(name) for name in new_names], bool)
+        types = Tags(merged.names, merged.ids[self.types.ids[kept]])
+        return Spans(self.starts[kept], self.stops[kept], types, self.bounds)
+
+    def _touching(self) -> Array:
+        touching = np.zeros(len(self.starts), bool)
+        touching[1:] = (self.starts[1:] == self.stops[:-1]) & (np.diff(self.types.ids) == 0)
+        return touching & ~np.isin(self.starts, self.bounds)
+
+    def shapes(self, tags: Tags) -> list[Shape]:
+        """How each span is spelt in the tags that it was read from."""
+        prefixes = np.array([split_tag(name)[0] for name in tags.names], object)
+        firsts, lasts = prefixes[tags.ids[self.starts]], prefixes[tags.ids[self.stops - 1]]
+        return list(map(Shape, firsts, lasts, self._touching().tolist()))
+
+    def write(self, scheme: Scheme) -> Tags:
+        """These spans as a legal tag sequence."""
+        place = scheme.prefixes.index
+        lengths = self.stops - self.starts
+        first_label = 1 + self.types.ids * len(scheme.prefixes)
+        ids = np.zeros(self.bounds[-1], np.int64)
+        ids[ranges(self.starts, self.stops)] = np.repeat(first_label, lengths) + place(
+            scheme.middle
+        )
+        ids[self.stops - 1] = first_label + place(scheme.last)
+        opening = np.where(lengths == 1, place(scheme.only), place(scheme.first))
+        if scheme.touching:
+            opening[self._touching()] = place(scheme.touching)
+        ids[self.starts] = first_label + opening
+        return Tags(scheme.labels(self.types.names), ids)
+
+
+def count_shapes(tags: Tags, bounds: Array) -> Counter[Shape]:
+    return Counter(Spans.read(tags, bounds).shapes(tags))

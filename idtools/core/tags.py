@@ -1,0 +1,80 @@
+"""A column of tags, and what the spelling of a tag means."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import count
+
+import numpy as np
+
+from idtools.core.arrays import Array
+
+OUTSIDE = "O"
+BARE = ""  # the prefix of a tag that has none, such as `Person`
+_PREFIXED = re.compile(r"([BIESLU])[-_](\w.*)", re.IGNORECASE)
+# No POS tagset that has a tag called O gives it to this many words.
+_OUTSIDE_SHARE = 0.2
+
+
+def split_tag(tag: str) -> tuple[str, str]:
+    """The prefix and the type of a span tag: `b-per` gives `B` and `PER`."""
+    if tag.upper() == OUTSIDE:
+        return OUTSIDE, ""
+    if match := _PREFIXED.fullmatch(tag):
+        prefix, type_ = match.groups()
+        return prefix.upper(), type_.upper() if prefix.islower() else type_
+    return BARE, tag
+
+
+def join_tag(prefix: str, type_: str) -> str:
+    return f"{prefix}-{type_}" if prefix else type_
+
+
+@dataclass(frozen=True, eq=False)
+class Tags:
+    """A column of few distinct strings: item `i` is `names[ids[i]]`."""
+
+    names: Sequence[str]
+    ids: Array
+
+    @staticmethod
+    def of(values: Sequence[str]) -> "Tags":
+        index: dict[str, int] = defaultdict(count().__next__)
+        ids = np.fromiter(map(index.__getitem__, values), np.int64, len(values))
+        return Tags(list(index), ids)
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def spread(self, per_name: Sequence[object], dtype: type | None = None) -> Array:
+        """One value per item, from one value per name."""
+        return np.array(per_name, dtype)[self.ids]
+
+    def strings(self) -> list[str]:
+        return self.spread(self.names, object).tolist()  # type: ignore[no-any-return]
+
+    def counts(self) -> dict[str, int]:
+        totals: dict[str, int] = defaultdict(int)
+        for name, total in zip(self.names, np.bincount(self.ids).tolist(), strict=False):
+            if total:
+                totals[name] += total
+        return dict(totals)
+
+    def _prefixes(self) -> Array:
+        return self.spread([split_tag(name)[0] for name in self.names], str)
+
+    def mark_spans(self) -> bool:
+        """Whether these are span tags, in any scheme, and not opaque ones such as POS tags."""
+        prefixes = self._prefixes()
+        return bool(len(self)) and bool(
+            np.mean(prefixes != BARE) >= 0.5 or np.mean(prefixes == OUTSIDE) >= _OUTSIDE_SHARE
+        )
+
+    def first_stray(self) -> int | None:
+        """The first item that is no span tag of this column, such as a zero typed for `O`."""
+        prefixes = self._prefixes()
+        stray = prefixes == BARE
+        if np.all(stray | (prefixes == OUTSIDE)):
+            stray &= self.spread([not name[:1].isalpha() for name in self.names], bool)
+        return int(stray.argmax()) if stray.any() else None

@@ -1,0 +1,1 @@
+"""Words to arrays to tags. Only the fp32 reference imports torch."""

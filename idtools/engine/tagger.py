@@ -1,0 +1,138 @@
+"""The tagger: blocks in, tags out, in order, with a batch running on each core."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from idtools.core.arrays import Array
+from idtools.core.block import Block
+from idtools.core.decoder import Decoder
+from idtools.core.machine import usable_cores
+from idtools.core.spans import Spans
+from idtools.core.tags import Tags
+from idtools.engine.batching import Batch, FrontEnd
+from idtools.formats.model_folder import ModelFolder
+
+AnyBlock = TypeVar("AnyBlock", bound=Block)
+BackEnd = Callable[[Sequence[Array]], Array]
+_BLOCK_WORDS = 1 << 15
+
+
+class Prediction(NamedTuple):
+    tags: Tags
+    confidence: Array | None
+
+
+class Entity(NamedTuple):
+    """`sentence[start:stop]` are its tokens."""
+
+    text: str
+    type: str
+    start: int
+    stop: int
+    confidence: float
+
+
+class Tagger:
+    def __init__(
+        self,
+        folder: ModelFolder,
+        front_end: FrontEnd,
+        back_end: BackEnd,
+        decoder: Decoder,
+        threads: int | None = None,
+    ) -> None:
+        self.folder, self.decoder = folder, decoder
+        self.labels, self.scheme = folder.manifest.labels, folder.scheme
+        self._front_end, self._back_end = front_end, back_end
+        self._threads = threads or usable_cores()
+
+    def _score(self, batch: Batch, emissions: Array) -> None:
+        scores = self._back_end(batch.inputs)
+        emissions[batch.words] = scores.reshape(-1, len(self.labels))[batch.picks]
+
+    def emissions(self, blocks: Iterable[AnyBlock]) -> Iterator[tuple[AnyBlock, Array]]:
+        """Each block with its words' scores, [N, K]. An empty block flushes those before it.
+
+        This thread reads and prepares the next block while the pool works on the last.
+        """
+        pending: deque[tuple[AnyBlock, Array, list[Future[None]]]] = deque()
+
+        def finished(ahead: int) -> Iterator[tuple[AnyBlock, Array]]:
+            while len(pending) > ahead:
+                block, emissions, runs = pending.popleft()
+                for run in runs:
+                    run.result()
+                yield block, emissions
+
+        pool = ThreadPoolExecutor(self._threads)
+        try:
+            for block in blocks:
+                emissions = np.empty((len(block.tokens), len(self.labels)), np.float32)
+                batches = self._front_end.batches(block)
+                pending.append(
+                    (block, emissions, [pool.submit(self._score, b, emissions) for b in batches])
+                )
+                yield from finished(ahead=1 if block.tokens else 0)
+            yield from finished(ahead=0)
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+    def tag_blocks(
+        self, blocks: Iterable[AnyBlock], confidence: bool = False
+    ) -> Iterator[tuple[AnyBlock, Prediction]]:
+        for block, emissions in self.emissions(blocks):
+            path = self.decoder.best_paths(emissions, block.bounds)
+            certainty = (
+                self.decoder.confidence(emissions, block.bounds, path) if confidence else None
+            )
+            yield block, Prediction(Tags(self.labels, path), certainty)
+
+    def tag(self, sentences: Iterable[Sequence[str]]) -> list[list[str]]:
+        """The tags of each sentence, which is a list of tokens."""
+        listed = list(sentences)
+        tagged = self.tag_blocks(_in_blocks(listed))
+        found = (tags for block, guess in tagged for tags in block.split(guess.tags.strings()))
+        return [next(found) if len(sentence) else [] for sentence in listed]
+
+    def entities(self, sentences: Iterable[Sequence[str]]) -> list[list[Entity]]:
+        """The entities of each sentence, each with the probability of its exact span."""
+        if not self.scheme:
+            raise ValueError("this model's tags mark no spans: use tag()")
+        listed = list(sentences)
+        tagged = self.tag_blocks(_in_blocks(listed), confidence=True)
+        found = (entities for block, guess in tagged for entities in _entities(block, guess))
+        return [next(found) if len(sentence) else [] for sentence in listed]
+
+
+def _in_blocks(sentences: list[Sequence[str]]) -> Iterator[Block]:
+    start = words = 0
+    for stop, sentence in enumerate(sentences, 1):
+        if isinstance(sentence, str):
+            raise TypeError("a sentence is a list of tokens, not a string")
+        words += len(sentence)
+        if words >= _BLOCK_WORDS or stop == len(sentences):
+            yield Block.of(sentences[start:stop])
+            start, words = stop, 0
+
+
+def _entities(block: Block, prediction: Prediction) -> list[list[Entity]]:
+    assert prediction.confidence is not None
+    spans = Spans.read(prediction.tags, block.bounds)
+    owners = block.bounds.searchsorted(spans.starts, "right") - 1
+    found: list[list[Entity]] = [[] for _ in block.bounds[1:]]
+    for owner, first, start, stop, type_, confidence in zip(
+        owners.tolist(),
+        block.bounds[owners].tolist(),
+        spans.starts.tolist(),
+        spans.stops.tolist(),
+        spans.types.strings(),
+        prediction.confidence[spans.starts].tolist(),
+        strict=True,
+    ):
+        text = " ".join(block.tokens[start:stop])
+        found[owner].append(Entity(text, type_, start - first, stop - first, confidence))
+    return found

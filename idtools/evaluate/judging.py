@@ -1,0 +1,70 @@
+"""From pairs of columns to scores, refusing those that only measure a difference in names."""
+
+from collections.abc import Callable, Iterable, Mapping
+
+from idtools.core.errors import DataError, listed
+from idtools.core.relabel import Relabeller
+from idtools.core.schemes import Scheme
+from idtools.evaluate.pairing import Pair
+from idtools.evaluate.scores import Scores, SpanTally
+
+_ENOUGH_TO_TELL = 5
+
+
+def _is_renamed(gold: str, predicted: str, scores: Scores, tally: SpanTally) -> bool:
+    """Whether two classes, each missing on the other side, look like two names for one."""
+    short, long = sorted((gold.casefold(), predicted.casefold()), key=len)
+    if scores.marks_spans:
+        pair = (gold.casefold(), predicted.casefold())
+        together = sum(total for (a, b), total in tally.same_extent.items() if (a[0], b[0]) == pair)
+    else:
+        together = tally.tag_pairs[gold, predicted]
+    related = long.startswith(short) and (scores.marks_spans or long == short)
+    return related or together >= max(_ENOUGH_TO_TELL, scores.classes[predicted].predicted / 2)
+
+
+def _check_names(
+    scores: Scores, tally: SpanTally, source: str, warn: Callable[[str], None]
+) -> None:
+    gold = {name for name, counts in scores.classes.items() if counts.gold}
+    predicted = {name for name, counts in scores.classes.items() if counts.predicted}
+    only_gold, only_predicted = gold - predicted, predicted - gold
+    if not (only_gold and only_predicted):
+        return
+    cause = f"the gold has {listed(gold)}, but the predictions have {listed(predicted)}"
+    for theirs in sorted(only_gold):
+        for ours in sorted(only_predicted):
+            if _is_renamed(theirs, ours, scores, tally):
+                raise DataError(f"{cause}: match them with --map {theirs}={ours},...", source)
+    strangers = sum(scores.classes[name].predicted for name in only_predicted)
+    if not gold & predicted and strangers >= _ENOUGH_TO_TELL:
+        raise DataError(f"{cause}: match them with --map OLD=NEW,...", source)
+    if scores.marks_spans or strangers > scores.tokens / 20:
+        warn(f"{source}: {cause}: if these are other names for the same, use --map")
+
+
+def judge(
+    pairs: Iterable[Pair],
+    source: str,
+    mapping: Mapping[str, str],
+    strict: bool,
+    scheme: Scheme | None,
+    warn: Callable[[str], None],
+) -> Scores:
+    """`mapping` renames span types or opaque tags, on both sides."""
+    relabeller = Relabeller(mapping)
+    tally = SpanTally(relabeller.retype)
+    marks_spans = None
+    for pair in pairs:
+        marks_spans = pair.marks_spans
+        if marks_spans:
+            gold, predicted = map(relabeller.respelt, (pair.gold, pair.predicted))
+            tally.add_tags(gold, predicted)
+            tally.add_spans(pair.gold, pair.gold_bounds, pair.predicted, pair.predicted_bounds)
+        else:
+            tally.add_tags(*map(relabeller.opaque_tags, (pair.gold, pair.predicted)))
+    if marks_spans is None:
+        raise DataError("has no tokens to score", source)
+    lenient = tally.span_scores() if marks_spans else tally.tag_scores()
+    _check_names(lenient, tally, source, warn)
+    return tally.span_scores(strict, scheme) if marks_spans else lenient

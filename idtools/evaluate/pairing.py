@@ -1,0 +1,123 @@
+"""Bringing gold and predicted tags side by side, from one file or from two."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from idtools.core.arrays import Array
+from idtools.core.errors import DataError, quoted
+from idtools.core.tags import Tags
+from idtools.formats.table import Table
+from idtools.formats.tag_columns import TagColumn, gold_beside, gold_column, predicted_column
+
+
+class Pair(NamedTuple):
+    gold: Tags
+    gold_bounds: Array
+    predicted: Tags
+    predicted_bounds: Array
+    marks_spans: bool
+
+
+@dataclass
+class Pairing:
+    gold_wanted: str | None = None
+    predicted_wanted: str | None = None
+    document_markers: int = 0  # passed so far; conlleval counts them as tokens
+
+    def _filled(self, tables: Iterable[Table]) -> Iterator[Table]:
+        for table in tables:
+            self.document_markers += len(table.document_markers)
+            if table.tokens:
+                yield table
+
+    def within(self, tables: Iterable[Table]) -> Iterator[Pair]:
+        """A tagged file, which has both columns."""
+        columns = None
+        for table in self._filled(tables):
+            if columns is None:
+                predicted = predicted_column(table, self.predicted_wanted)
+                columns = _alike(table, gold_beside(table, self.gold_wanted, predicted), predicted)
+            gold, predicted = columns
+            yield Pair(
+                gold.read(table),
+                table.bounds,
+                predicted.read(table),
+                table.bounds,
+                gold.marks_spans,
+            )
+
+    def across(
+        self, gold_tables: Iterable[Table], predicted_tables: Iterable[Table], source: str
+    ) -> Iterator[Pair]:
+        """Two files with the same tokens. `source` names the second."""
+        predictions = _Predictions(predicted_tables, self.predicted_wanted, source)
+        gold = None
+        for table in self._filled(gold_tables):
+            tags, bounds = predictions.matching(table)
+            assert predictions.column
+            if gold is None:
+                gold = gold_column(
+                    table, self.gold_wanted, "--gold-column", like=predictions.column
+                )
+                _alike(table, gold, predictions.column)
+            yield Pair(gold.read(table), table.bounds, tags, bounds, gold.marks_spans)
+        predictions.finish()
+
+
+def _alike(table: Table, gold: TagColumn, predicted: TagColumn) -> tuple[TagColumn, TagColumn]:
+    if gold.marks_spans != predicted.marks_spans:
+        raise table.error(
+            f"of gold column {gold} and predicted column {predicted}, only one holds span tags"
+        )
+    return gold, predicted
+
+
+class _Predictions:
+    """The predicted file, handed out in the gold file's portions."""
+
+    def __init__(self, tables: Iterable[Table], wanted: str | None, source: str) -> None:
+        self._tables = (table for table in tables if table.tokens)
+        self._wanted, self._source = wanted, source
+        self.column: TagColumn | None = None
+        self._tokens: list[str] = []
+        self._tags: list[str] = []
+        self._lines = self._starts = np.empty(0, int)
+
+    def _fill(self, size: int) -> None:
+        while len(self._tokens) < size and (table := next(self._tables, None)):
+            self.column = self.column or predicted_column(table, self._wanted)
+            self._starts = np.append(self._starts, table.bounds[:-1] + len(self._tokens))
+            self._lines = np.append(self._lines, table.line_numbers)
+            self._tokens += table.tokens
+            self._tags += self.column.read(table).strings()
+
+    def matching(self, gold: Table) -> tuple[Tags, Array]:
+        """The tags for this table's tokens, and the sentence bounds that came with them."""
+        size = len(gold.tokens)
+        self._fill(size)
+        if self._tokens[:size] != gold.tokens:
+            for place, (ours, theirs) in enumerate(zip(self._tokens, gold.tokens, strict=False)):
+                if ours != theirs:
+                    where = f"{gold.source}:{gold.line_numbers[place]}"
+                    cause = f"the token is {quoted(ours)}, but {quoted(theirs)} at {where}"
+                    raise DataError(cause, self._source, int(self._lines[place]))
+            place = len(self._tokens)
+            raise gold.error(
+                f"{self._source} ends before this token, {quoted(gold.tokens[place])}", place
+            )
+        tags, bounds = (
+            Tags.of(self._tags[:size]),
+            np.union1d(self._starts[self._starts < size], [0, size]),
+        )
+        del self._tokens[:size], self._tags[:size]
+        self._lines, self._starts = self._lines[size:], self._starts[self._starts >= size] - size
+        return tags, bounds
+
+    def finish(self) -> None:
+        self._fill(1)
+        if self._tokens:
+            cause = f"the gold file ends before this token, {quoted(self._tokens[0])}"
+            raise DataError(cause, self._source, int(self._lines[0]))

@@ -1,0 +1,1 @@
+"""Bytes to blocks and back, and the model folder."""

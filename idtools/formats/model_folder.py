@@ -1,0 +1,171 @@
+"""The model folder, where training and tagging meet. Nothing in it is ever executed."""
+
+import hashlib
+import json
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from safetensors import SafetensorError, safe_open
+
+from idtools.core.arrays import Array
+from idtools.core.errors import ModelError, first_line
+from idtools.core.schemes import SCHEMES, Scheme
+
+FORMAT_VERSION = 1
+MANIFEST = "manifest.json"
+WEIGHTS = "weights.safetensors"
+GRAPH = "int8.onnx"
+TOKENIZER = "tokenizer.json"
+_DTYPES = {"F32": np.float32, "I8": np.int8, "U32": np.uint32}
+_PICKLE_SUFFIXES = (".bin", ".pt", ".pth", ".pkl", ".pickle", ".ckpt")
+
+
+@dataclass(frozen=True)
+class Manifest:
+    architecture: str
+    labels: list[str]
+    scheme: str | None  # None for opaque tags
+    network: dict[str, Any]  # what it takes to build the network again
+    training: dict[str, Any] = field(default_factory=dict)  # recipe, seed, data hashes, dev score
+    files: dict[str, dict[str, Any]] = field(default_factory=dict)  # each one's size and SHA-256
+    format_version: int = FORMAT_VERSION
+
+
+def refuse_pickles(path: Path) -> None:
+    """Say so if a path that is no model holds a pickle, which could run any code as it loads."""
+    for file in sorted(path.iterdir()) if path.is_dir() else [path]:
+        if file.suffix in _PICKLE_SUFFIXES or _starts_as_pickle(file):
+            raise ModelError("is a pickle, which is never loaded: models use safetensors", file)
+
+
+def _starts_as_pickle(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        start = file.read(9)
+    is_safetensors = start[8:] == b"{"
+    return not is_safetensors and (
+        start[:4] == b"PK\x03\x04" or b"\x80\x02" <= start[:2] <= b"\x80\x05"
+    )
+
+
+class ModelFolder:
+    """A folder whose manifest has been read, and whose files are all there at their full size."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.manifest = _read_manifest(path / MANIFEST)
+        for name, facts in self.manifest.files.items():
+            if not (path / name).is_file():
+                raise ModelError("is missing from the model", path / name)
+            if (size := (path / name).stat().st_size) != facts["bytes"]:
+                refuse_pickles(path / name)
+                cause = "is truncated" if size < facts["bytes"] else "has been changed"
+                raise ModelError(f"{cause}: {size:,} bytes, not {facts['bytes']:,}", path / name)
+
+    @property
+    def scheme(self) -> Scheme | None:
+        return SCHEMES[self.manifest.scheme] if self.manifest.scheme else None
+
+    @property
+    def fingerprint(self) -> str:
+        """Differs between any two models that could tag differently."""
+        facts = asdict(replace(self.manifest, training={}))
+        return hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()
+
+    def tensor(self, name: str) -> Array:
+        """Mapped, not read: tagging touches few rows of an embedding table that is 768 MB."""
+        path = self.path / WEIGHTS
+        try:
+            with safe_open(path, "np") as weights:  # checks the header and that the name is there
+                weights.get_slice(name)
+        except SafetensorError as error:
+            raise ModelError(f"is damaged: {first_line(error)}", path) from None
+        with path.open("rb") as file:
+            header_size = int.from_bytes(file.read(8), "little")
+            entry = json.loads(file.read(header_size))[name]
+        offset = 8 + header_size + entry["data_offsets"][0]
+        return np.asarray(
+            np.memmap(path, _DTYPES[entry["dtype"]], "r", offset, tuple(entry["shape"]))
+        )
+
+
+def _read_manifest(path: Path) -> Manifest:
+    try:
+        facts = json.loads(path.read_bytes())
+        if facts["format_version"] > FORMAT_VERSION:
+            raise ModelError(
+                f"is in format {facts['format_version']}, newer than this idtools reads "
+                f"({FORMAT_VERSION}): upgrade idtools",
+                path.parent,
+            )
+        manifest = Manifest(**facts)
+        sized = all(isinstance(file["bytes"], int) for file in manifest.files.values())
+        if not (sized and manifest.labels and manifest.scheme in (None, *SCHEMES)):
+            raise ValueError("its files, labels or scheme make no sense")
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
+        raise ModelError(f"is truncated or no idtools manifest ({error!r})", path) from None
+    return manifest
+
+
+def write_manifest(folder: Path, manifest: Manifest) -> None:
+    """The last step in making a model: list the files that are there."""
+    files = {}
+    for path in sorted(folder.iterdir()):
+        with path.open("rb") as file:
+            digest = hashlib.file_digest(file, "sha256").hexdigest()
+        files[path.name] = {"bytes": path.stat().st_size, "sha256": digest}
+    facts = asdict(replace(manifest, files=files))
+    (folder / MANIFEST).write_text(json.dumps(facts, indent=1, sort_keys=True) + "\n", "utf-8")
+
+
+def check_replaceable(path: Path) -> set[str]:
+    """The files that a new model here would replace. Anything but an earlier model is refused."""
+    if not path.exists() or (path.is_dir() and not any(path.iterdir())):
+        return set()
+    try:
+        return {MANIFEST, *_read_manifest(path / MANIFEST).files}
+    except (OSError, ModelError):
+        raise ModelError(
+            "exists and is no model of this idtools, so it is left alone", path
+        ) from None
+
+
+@contextmanager
+def new_model(path: Path, workspace: Path) -> Iterator[Path]:
+    """An empty folder in `workspace`, which takes the place of `path` once it is whole."""
+    from idtools.formats.sink import sync
+
+    fresh, retired = workspace / "new", workspace / "old"
+    shutil.rmtree(fresh, ignore_errors=True)
+    fresh.mkdir()
+    yield fresh
+    for file in fresh.iterdir():
+        file.chmod(fresh.stat().st_mode & 0o666)  # safetensors makes files that only we can read
+        sync(file)
+    replaced = check_replaceable(path)
+    if path.exists():
+        for own in path.iterdir():  # the user's notes and the like stay
+            if own.name not in replaced and not os.path.lexists(fresh / own.name):
+                _copy(own, fresh / own.name)
+        shutil.copymode(path, fresh)
+        shutil.rmtree(retired, ignore_errors=True)
+        path.rename(retired)
+    try:
+        fresh.rename(path)
+    finally:
+        if retired.exists() and not path.exists():
+            retired.rename(path)
+
+
+def _copy(source: Path, target: Path) -> None:
+    if source.is_dir() and not source.is_symlink():
+        shutil.copytree(source, target, symlinks=True)
+    else:
+        shutil.copy2(source, target, follow_symlinks=False)

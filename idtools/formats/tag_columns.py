@@ -1,0 +1,186 @@
+"""Finding the column that holds the tags. Where two could, or none does, that is an error."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from idtools.core.arrays import Array
+from idtools.core.errors import listed, quoted
+from idtools.core.tags import Tags, split_tag
+from idtools.formats.kinds import PLACEHOLDERS, TAG_KINDS, Kind
+from idtools.formats.layout import CONLLU_NAMES
+from idtools.formats.table import ABSENT, Column, Table
+
+UPOS = CONLLU_NAMES.index("upos")
+NER = "NER"
+PREDICTED = "Pred"  # before NER or UPOS, in MISC, where the usual place is taken
+_PHRASE_TYPES = frozenset("NP VP PP ADVP ADJP SBAR PRT".split())
+
+
+@dataclass(frozen=True)
+class TagColumn:
+    column: Column
+    marks_spans: bool
+
+    def __str__(self) -> str:
+        return str(self.column + 1) if isinstance(self.column, int) else self.column
+
+    def read(self, table: Table) -> Tags:
+        tags = Tags.of(table.column(self.column))
+        if self.marks_spans:
+            stray = tags.first_stray()
+        else:
+            missing = tags.spread([name in ("", ABSENT) for name in tags.names], bool)
+            stray = int(missing.argmax()) if missing.any() else None
+        if stray is not None:
+            example = ", such as O or B-PER" if self.marks_spans else ""
+            found = quoted(tags.names[tags.ids[stray]])
+            raise table.error(f"expected a tag in column {self}{example}, found {found}", stray)
+        return tags
+
+
+def _examine(table: Table, column: Column) -> TagColumn:
+    return TagColumn(column, Tags.of(table.column(column)).mark_spans())
+
+
+def named_column(table: Table, wanted: str) -> TagColumn:
+    """The column that an option names: by number, by header, or by its attribute in MISC."""
+    if table.layout.is_conllu and wanted.lower() not in CONLLU_NAMES:
+        for name in _attribute_names(table):
+            if name.lower() == wanted.lower():
+                return _examine(table, name)
+    column = table.layout.find_column(wanted, table.source)
+    if column == table.layout.token_column:
+        raise table.error(f"column {column + 1} holds the tokens: see --token-column")
+    return _examine(table, column)
+
+
+def _attribute_names(table: Table) -> list[str]:
+    return list(dict.fromkeys(name for attributes in table.misc for name in attributes))
+
+
+def tag_columns(table: Table) -> list[TagColumn]:
+    """Every column that could hold tags, from left to right."""
+    layout = table.layout
+    columns: list[Column]
+    if layout.is_conllu:
+        columns = [UPOS] if set(table.column(UPOS)) - PLACEHOLDERS else []
+        for name in _attribute_names(table):
+            if name.rstrip("0123456789") in (NER, PREDICTED + NER, PREDICTED + "UPOS"):
+                columns.append(name)
+    else:
+        others = [place for place in range(layout.width) if place != layout.token_column]
+        columns = [place for place in others if layout.kinds[place] in TAG_KINDS]
+        if not columns:
+            # Too few rows to show an unfamiliar tagset; words would have spaces or be many.
+            columns = [place for place in others if _may_be_tags(table, place)]
+    return [_examine(table, column) for column in columns]
+
+
+def _may_be_tags(table: Table, place: int) -> bool:
+    values = set(table.column(place))
+    few = len(values) <= max(20, 3 * len(table.tokens) ** 0.5)
+    right_of_tokens = place > table.layout.token_column
+    return table.layout.kinds[place] is Kind.WORDS and few and right_of_tokens
+
+
+def _types(table: Table, column: TagColumn) -> Array:
+    tags = Tags.of(table.column(column.column))
+    return tags.spread([split_tag(name)[1].upper() for name in tags.names], str)
+
+
+def _is_syntactic(table: Table, column: TagColumn) -> bool:
+    return bool(np.isin(_types(table, column), list(_PHRASE_TYPES)).mean() > 0.3)
+
+
+def _is_nested_in(table: Table, inner: TagColumn, outer: TagColumn) -> bool:
+    """Whether a column marks a few spans inside another's, as GermEval's second one does."""
+    inside, around = _types(table, inner), _types(table, outer)
+    marked = inside != ""
+    return bool(
+        marked.sum() <= np.sum(around != "") / 2
+        and np.sum(around[marked] != "") >= 0.9 * marked.sum()
+        and np.sum(around[marked] == inside[marked]) <= marked.sum() / 2
+    )
+
+
+def main_layers(table: Table, columns: list[TagColumn]) -> list[TagColumn]:
+    """The columns left when POS yields to spans, chunks to names, and inner spans to outer."""
+    spans = [column for column in columns if column.marks_spans]
+    names = [column for column in spans if not _is_syntactic(table, column)] or spans
+    outer = [
+        column
+        for place, column in enumerate(names)
+        if not any(_is_nested_in(table, column, earlier) for earlier in names[:place])
+    ]
+    return outer or columns
+
+
+def _only(table: Table, columns: list[TagColumn], what: str, option: str) -> TagColumn:
+    if len(columns) == 1:
+        return columns[0]
+    if columns:
+        raise table.error(
+            f"columns {listed(map(str, columns))} could hold {what}: choose with {option}"
+        )
+    raise table.error(f"no column seems to hold {what}: name it with {option}")
+
+
+def gold_column(
+    table: Table, wanted: str | None, option: str = "--tag-column", like: TagColumn | None = None
+) -> TagColumn:
+    """The one column of labels in a corpus; with `like`, the one of that column's kind."""
+    if wanted:
+        return named_column(table, wanted)
+    columns = tag_columns(table)
+    if like:
+        columns = [column for column in columns if column.marks_spans == like.marks_spans]
+    return _only(table, main_layers(table, columns), _what(like), option)
+
+
+def _what(like: TagColumn | None) -> str:
+    if like is None:
+        return "tags"
+    return "gold span tags" if like.marks_spans else "gold POS tags"
+
+
+def predicted_column(table: Table, wanted: str | None) -> TagColumn:
+    """The column that a tagger added last."""
+    if wanted:
+        return named_column(table, wanted)
+    columns = tag_columns(table)
+    spans = [column for column in columns if column.marks_spans]
+    if spans and len(columns) - len(spans) == 1:  # a lone other column is POS or an annotator
+        columns = spans
+    last = _only(table, columns[-1:], "predicted tags", "--tag-column")
+    nested = (
+        last.marks_spans
+        and len(spans) > 1
+        and np.sum(_types(table, last) != "") > 0
+        and not _is_syntactic(table, spans[-2])
+        and _is_nested_in(table, last, spans[-2])
+    )
+    if nested:
+        raise table.error(
+            f"column {last} looks like a layer nested in column {spans[-2]}, not like predictions: "
+            "choose with --tag-column"
+        )
+    return last
+
+
+def gold_beside(table: Table, wanted: str | None, predicted: TagColumn) -> TagColumn:
+    """The gold column of a tagged file."""
+    if wanted:
+        gold = named_column(table, wanted)
+        if gold == predicted:
+            raise table.error(f"column {gold} cannot be both gold and predicted: see --tag-column")
+        return gold
+    columns = [
+        column
+        for column in tag_columns(table)
+        if column != predicted and column.marks_spans == predicted.marks_spans
+    ]
+    if predicted.marks_spans:
+        syntactic = _is_syntactic(table, predicted)
+        columns = [column for column in columns if _is_syntactic(table, column) == syntactic]
+    return _only(table, main_layers(table, columns), _what(predicted), "--gold-column")

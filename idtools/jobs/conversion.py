@@ -1,0 +1,73 @@
+"""What id-convert does to a file: drop sentences, rewrite tags, change the format."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from idtools.core.overlap import sentence_key
+from idtools.core.relabel import Relabeller
+from idtools.core.schemes import SCHEMES
+from idtools.formats.convert import Converter
+from idtools.formats.table import Table
+from idtools.formats.tag_columns import TagColumn, gold_column
+from idtools.formats.writer import with_column, without_sentences
+
+
+def sentence_keys(tables: Iterable[Table]) -> set[str]:
+    """Each sentence's key. Sentences that share a line of text also count as one."""
+    keys: set[str] = set()
+    for table in tables:
+        keys.update(*_keys(table))
+    return keys
+
+
+def _keys(table: Table) -> tuple[list[str], list[str]]:
+    """For each sentence, its own key and that of the whole line that it came from."""
+    own = list(map(sentence_key, table.sentences()))
+    lines = table.line_numbers[table.bounds[:-1]].tolist()
+    parts: dict[int, list[str]] = {}
+    for line, key in zip(lines, own, strict=True):
+        parts.setdefault(line, []).append(key)
+    whole = {
+        line: keys[0] if len(keys) == 1 else sentence_key(keys) for line, keys in parts.items()
+    }
+    return own, [whole[line] for line in lines]
+
+
+@dataclass(frozen=True)
+class Conversion:
+    format_name: str | None
+    tag_column: str | None
+    scheme: str | None
+    mapping: Mapping[str, str]
+    keep: Sequence[str]
+    excluded: set[str]
+
+    def __call__(self, tables: Iterable[Table]) -> Iterator[Table]:
+        relabels = bool(self.scheme or self.mapping or self.keep)
+        relabeller = Relabeller(self.mapping, self.keep, SCHEMES.get(self.scheme or ""))
+        convert = Converter(self.format_name)
+        column: TagColumn | None = None
+        for table in tables:
+            if table.tokens and (relabels or self.tag_column):
+                column = column or gold_column(table, self.tag_column)
+                table = self._relabel(table, column, relabeller) if relabels else table
+            if self.excluded and table.tokens:
+                keys = zip(*_keys(table), strict=True)
+                table = without_sentences(
+                    table, np.array([not self.excluded.isdisjoint(pair) for pair in keys])
+                )
+            yield convert(table, column if self.tag_column else None)
+
+    def _relabel(self, table: Table, column: TagColumn, relabeller: Relabeller) -> Table:
+        tags = column.read(table)
+        if column.marks_spans:
+            tags = relabeller.span_tags(tags, table.bounds)
+        elif self.scheme or self.keep:
+            raise table.error(
+                f"--scheme and --keep are for span tags, which column {column} has not"
+            )
+        else:
+            tags = relabeller.opaque_tags(tags)
+        return with_column(table, column.column, tags.strings())

@@ -1,0 +1,1 @@
+"""The networks and the CRF, in torch."""

@@ -1,0 +1,88 @@
+"""Models and tokenizers from the Hugging Face hub, or from a folder in its format."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from tokenizers import Tokenizer
+from transformers import (
+    AutoConfig,
+    AutoModelForTokenClassification,
+    AutoTokenizer,
+    BertTokenizerFast,
+)
+from transformers.utils import cached_file
+
+from idtools.core.errors import ModelError, first_line, listed
+from idtools.neural.transformer import ATTENTION
+
+
+@contextmanager
+def _loading(name: str) -> Iterator[None]:
+    try:
+        yield
+    except ModelError:
+        raise
+    except Exception as error:  # the hub, its HTTP client and each file's parser have their own
+        raise ModelError(f"cannot be loaded: {first_line(error)}", name) from None
+
+
+def load_tokenizer(name: str) -> Tokenizer:
+    with _loading(name):
+        # IndoBERT-lite is an ALBERT with BERT's vocabulary, for which AutoTokenizer guesses wrong.
+        is_albert = AutoConfig.from_pretrained(name, trust_remote_code=False).model_type == "albert"
+        has_wordpieces = is_albert and cached_file(
+            name, "vocab.txt", _raise_exceptions_for_missing_entries=False
+        )
+        loader: Any = BertTokenizerFast if has_wordpieces else AutoTokenizer
+        loaded = loader.from_pretrained(name, trust_remote_code=False)
+        if len(loaded) <= len(loaded.all_special_ids):
+            raise ModelError("has no tokenizer files", name)
+        return Tokenizer.from_str(loaded.backend_tokenizer.to_str())
+
+
+def _load(name: str, head_too: bool, **options: Any) -> Any:
+    with _loading(name):
+        model, report = AutoModelForTokenClassification.from_pretrained(
+            name,
+            attn_implementation=ATTENTION,
+            trust_remote_code=False,
+            weights_only=True,
+            output_loading_info=True,
+            **options,
+        )
+    # Whatever is missing has been drawn at random, in silence.
+    missing = list(report["missing_keys"])
+    encoder = [key for key in missing if key.startswith(model.base_model_prefix + ".")]
+    if encoder := [key for key in encoder if ".pooler." not in key]:
+        raise ModelError(f"lacks weights: {listed(encoder, 3)}", name)
+    if head_too and any("classifier" in key for key in missing):
+        raise ModelError(
+            "is no token-classification model: train one with id-train --encoder", name
+        )
+    return model.float()
+
+
+def load_encoder(name: str, labels: list[str]) -> Any:
+    """The encoder under a new head for these labels."""
+    model = _load(
+        name,
+        head_too=False,
+        num_labels=len(labels),
+        id2label=dict(enumerate(labels)),
+        label2id={label: place for place, label in enumerate(labels)},
+        ignore_mismatched_sizes=True,
+    )
+    head = model.classifier
+    head.weight.data.normal_(std=0.02)
+    head.bias.data.zero_()
+    return model
+
+
+def load_classifier(name: str) -> Any:
+    """A model that someone has already trained to tag."""
+    model = _load(name, head_too=True, use_safetensors=True)
+    kinds = model.config.architectures or ["ForTokenClassification"]
+    if not any(kind.endswith("ForTokenClassification") for kind in kinds):
+        raise ModelError(f"is a {kinds[0]}, not a token-classification model", name)
+    return model

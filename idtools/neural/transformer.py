@@ -1,0 +1,65 @@
+"""A BERT-like encoder under a linear layer, as Hugging Face defines it."""
+
+from typing import Any
+
+import torch
+import transformers
+from torch import Tensor, nn
+from transformers import AutoConfig, AutoModelForTokenClassification
+
+from idtools.neural.network import FastDropout, Network
+
+# Eager attention is the quickest on a CPU for sentences, above all backwards, and exports plainly.
+ATTENTION = "eager"
+
+transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
+transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+
+
+class TransformerNetwork(Network):
+    def __init__(self, legal: Tensor, model: Any) -> None:
+        super().__init__(legal)
+        self.model = model
+
+    @staticmethod
+    def from_settings(legal: Tensor, config: dict[str, Any], **_: object) -> "TransformerNetwork":
+        model = AutoModelForTokenClassification.from_config(  # type: ignore[no-untyped-call]
+            AutoConfig.for_model(**config), attn_implementation=ATTENTION, trust_remote_code=False
+        )
+        return TransformerNetwork(legal, model.float())
+
+    def embed(self, ids: Tensor) -> Tensor:
+        return self.model.get_input_embeddings()(ids)  # type: ignore[no-any-return]
+
+    def forward(self, vectors: Tensor, mask: Tensor | None = None) -> Tensor:
+        """Subword vectors [B, L, D] to scores [B, L, K]."""
+        return self.model(inputs_embeds=vectors, attention_mask=mask).logits  # type: ignore[no-any-return]
+
+    def settings(self) -> dict[str, Any]:
+        table = self.model.get_input_embeddings().weight
+        config = self.model.config.to_diff_dict()
+        return {
+            "config": {key: value for key, value in config.items() if not key.startswith("_")},
+            "table": next(name for name, weight in self.named_parameters() if weight is table),
+        }
+
+    def prepare_to_train(self, frozen_share: float, dropout: float) -> None:
+        """Freeze the embeddings and the lowest layers, which saves their backward pass."""
+        base = self.model.base_model
+        getattr(base, "embeddings", self.model.get_input_embeddings()).requires_grad_(False)
+        depth = self.model.config.num_hidden_layers
+        for stack in base.modules():
+            if isinstance(stack, nn.ModuleList) and len(stack) == depth:
+                stack[: int(frozen_share * depth)].requires_grad_(False)
+        fast = FastDropout(dropout)
+        for parent in list(self.model.modules()):
+            on_attention = hasattr(parent, "num_attention_heads") or hasattr(parent, "n_heads")
+            for name, child in list(parent.named_children()):
+                if isinstance(child, nn.Dropout) and on_attention:
+                    child.p = 0.0
+                elif isinstance(child, nn.Dropout):
+                    setattr(parent, name, fast)
+
+    def head_parameters(self) -> list[torch.nn.Parameter]:
+        encoder = set(self.model.base_model.parameters())
+        return [weight for weight in self.parameters() if weight not in encoder]

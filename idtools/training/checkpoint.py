@@ -1,0 +1,107 @@
+"""A run's hidden workspace beside its output: what it needs to go on after a kill."""
+
+import fcntl
+import json
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+import torch
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import save_file
+from torch import Tensor
+
+from idtools.core.errors import ModelError
+from idtools.formats.sink import whole_file
+
+_FILE = "checkpoint.safetensors"
+
+
+@contextmanager
+def workspace_for(output: Path) -> Iterator[Path]:
+    """Held by one run at a time. It outlives a run that fails, if that left anything to go on from."""
+    workspace = output.with_name(f".{output.name}.training")
+    workspace.mkdir(parents=True, exist_ok=True)
+    with (workspace / "lock").open("w") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise ModelError("another run is writing this model", output) from None
+        if (workspace / "old").exists() and not output.exists():  # killed between two renames
+            (workspace / "old").rename(output)
+        for leftover in workspace.glob(".*"):
+            leftover.unlink()
+        finished = False
+        try:
+            yield workspace
+            finished = True
+        finally:
+            if finished or not (workspace / _FILE).exists():
+                shutil.rmtree(workspace)
+
+
+@dataclass
+class Progress:
+    epoch: int = 0  # those finished
+    shard: int = 0  # those finished in the current epoch
+    dev_scores: list[float] = field(default_factory=list)
+
+    @property
+    def best_epoch(self) -> int:
+        """Counted from 1. Of equals, the last, which has trained longest."""
+        return len(self.dev_scores) - self.dev_scores[::-1].index(max(self.dev_scores))
+
+
+class Checkpoint:
+    """The trained weights, their best values so far, and the optimiser's state.
+
+    `run` names the recipe and the data: a checkpoint of any other run is ignored.
+    """
+
+    def __init__(
+        self, workspace: Path, run: str, weights: list[Tensor], optimiser: torch.optim.Optimizer
+    ) -> None:
+        self._path, self._run = workspace / _FILE, run
+        self._weights, self._optimiser = weights, optimiser
+        self._best = [weight.detach().clone() for weight in weights]
+
+    @torch.no_grad()
+    def keep_as_best(self) -> None:
+        torch._foreach_copy_(self._best, self._weights)
+
+    @torch.no_grad()
+    def return_to_best(self) -> None:
+        torch._foreach_copy_(self._weights, self._best)
+
+    def save(self, progress: Progress) -> None:
+        tensors = {}
+        for place, weight in enumerate(self._weights):
+            parts = {
+                "weight": weight.detach(),
+                "best": self._best[place],
+                **self._optimiser.state[weight],
+            }
+            tensors |= {f"{place}.{name}": part for name, part in parts.items()}
+        with whole_file(self._path) as partial:
+            try:
+                save_file(
+                    tensors, partial, {"run": self._run, "progress": json.dumps(asdict(progress))}
+                )
+            except SafetensorError as error:
+                raise ModelError(f"cannot be written: {error}", self._path) from None
+
+    @torch.no_grad()
+    def resume(self) -> Progress:
+        with suppress(FileNotFoundError, SafetensorError), safe_open(self._path, "pt") as saved:
+            if saved.metadata()["run"] == self._run:
+                for key in saved.keys():  # noqa: SIM118
+                    place, name = key.split(".")
+                    weight, tensor = self._weights[int(place)], saved.get_tensor(key)
+                    if name in ("weight", "best"):
+                        (weight if name == "weight" else self._best[int(place)]).copy_(tensor)
+                    else:
+                        self._optimiser.state[weight][name] = tensor.clone()
+                return Progress(**json.loads(saved.metadata()["progress"]))
+        return Progress()

@@ -1,0 +1,117 @@
+"""Labelled files to a corpus, a label set, and a dev slice where none is given."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from idtools.core.block import Block
+from idtools.core.errors import DataError, listed
+from idtools.core.schemes import SCHEMES, Scheme, detect_scheme
+from idtools.core.spans import Spans, count_shapes
+from idtools.core.tags import Tags
+from idtools.formats.table import Table
+from idtools.formats.tag_columns import gold_column
+from idtools.training.examples import Examples, Targets, joined
+
+MAX_LABELS = 500
+_DEV_SHARE = 0.1
+_MAX_DEV_SENTENCES = 2000
+
+
+@dataclass(frozen=True, eq=False)
+class Corpus:
+    source: str
+    block: Block
+    tags: Tags
+    marks_spans: bool
+
+    def spans(self) -> Spans:
+        return Spans.read(self.tags, self.block.bounds)
+
+    def classes(self) -> list[str]:
+        """Its span types, or its opaque tags."""
+        return sorted((self.spans().types if self.marks_spans else self.tags).counts())
+
+
+def read_corpus(files: Iterable[tuple[str, Iterable[Table]]], tag_column: str | None) -> Corpus:
+    """`files` has each file's name and tables."""
+    names, blocks, kinds = [], [], set()
+    tags: list[str] = []
+    for name, tables in files:
+        column = None
+        for table in tables:
+            if table.tokens:
+                column = column or gold_column(table, tag_column)
+                blocks.append(Block(table.tokens, table.bounds))
+                tags += column.read(table).strings()
+        if column is None:
+            raise DataError("has no sentences", name)
+        kinds.add(column.marks_spans)
+        if len(kinds) > 1:
+            raise DataError(
+                f"one has span tags and the other POS tags: this file and {names[0]}", name
+            )
+        names.append(name)
+    return Corpus(", ".join(names), joined(blocks), Tags.of(tags), kinds.pop())
+
+
+def choose_labels(corpus: Corpus, scheme_name: str | None) -> tuple[list[str], Scheme | None]:
+    classes = corpus.classes()
+    scheme = None
+    if corpus.marks_spans:
+        found = detect_scheme(count_shapes(corpus.tags, corpus.block.bounds)).name
+        scheme = SCHEMES[scheme_name or (found if found in ("bioes", "bilou") else "bio")]
+    elif scheme_name:
+        raise DataError("--scheme is for span tags, and these are not", corpus.source)
+    labels = scheme.labels(classes) if scheme else classes
+    if len(labels) < 2:
+        raise DataError(
+            f"every word has the tag {labels[0]}: there is nothing to learn", corpus.source
+        )
+    if len(labels) > MAX_LABELS:
+        cause = f"{len(labels):,} different tags, over the limit of {MAX_LABELS}: see --tag-column"
+        raise DataError(cause, corpus.source)
+    return labels, scheme
+
+
+def check_dev(dev: Corpus, targets: Targets) -> None:
+    """Refuse a dev set whose score could not tell epochs apart."""
+    if dev.marks_spans != bool(targets.scheme):
+        raise DataError("one of the dev and training sets has span tags, the other not", dev.source)
+    if not dev.classes():
+        raise DataError("has no entities to score", dev.source)
+    tags = dev.spans().write(targets.scheme) if targets.scheme else dev.tags
+    ids = targets.ids_of(tags)
+    unknown = Tags(tags.names, tags.ids[ids < 0]).counts()
+    # A rare tag that training happens to lack only costs its few points.
+    if sum(unknown.values()) > 0.2 * np.count_nonzero(ids != 0):
+        raise DataError(
+            f"has tags ({listed(unknown)}) that the training set ({listed(targets.labels)}) lacks: "
+            "rename them with id-convert --map",
+            dev.source,
+        )
+
+
+def gold_examples(corpus: Corpus, targets: Targets) -> Examples:
+    """The corpus in the model's scheme, with any illegal sequence repaired."""
+    tags = corpus.spans().write(targets.scheme) if targets.scheme else corpus.tags
+    rows = targets.ids_of(tags)
+    if corpus.marks_spans != bool(targets.scheme) or (rows < 0).any():
+        raise DataError(
+            f"its tags ({listed(corpus.classes())}) are not all the teacher's "
+            f"({listed(targets.labels)}): rename them with id-convert --map",
+            corpus.source,
+        )
+    return Examples(corpus.block.tokens, corpus.block.bounds, rows)
+
+
+def hold_out(examples: Examples, targets: Targets, source: str) -> tuple[Examples, Corpus]:
+    """The examples less a tenth, and that tenth as a dev set: the same one for every seed."""
+    if len(examples) < 2:
+        raise DataError("one sentence is too few to set some aside: give --dev", source)
+    order = np.random.default_rng(0).permutation(len(examples))
+    size = min(max(round(_DEV_SHARE * len(order)), 1), _MAX_DEV_SENTENCES)
+    dev = examples.take(np.sort(order[:size]))
+    corpus = Corpus(source, dev, Tags(targets.labels, dev.rows), bool(targets.scheme))
+    return examples.take(np.sort(order[size:])), corpus

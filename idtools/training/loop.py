@@ -1,0 +1,155 @@
+"""The one training loop.
+
+An epoch is a run of shards, and all that is random in a shard follows from the seed and its
+place. So a run that resumes at a shard gives the same model as one that was never stopped.
+"""
+
+import math
+import sys
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from random import Random
+
+import numpy as np
+import torch
+from tqdm import tqdm
+
+from idtools.core.arrays import Array
+from idtools.core.errors import IdtoolsError
+from idtools.core.tags import Tags
+from idtools.engine.batching import within_budget
+from idtools.evaluate.scores import headline_score
+from idtools.training.augment import augment
+from idtools.training.checkpoint import Checkpoint, Progress
+from idtools.training.corpus import Corpus
+from idtools.training.examples import Examples, Targets
+from idtools.training.learners import Learner
+from idtools.training.objectives import emissions_of, loss_of, padding_for
+from idtools.training.recipe import Recipe
+
+_SHARD_BATCHES = 100
+_CHECKPOINT_SECONDS = 120
+_MAX_GRADIENT_NORM = 1.0
+
+
+@dataclass(frozen=True)
+class Lessons:
+    examples: Examples
+    targets: Targets
+    sentences: Array  # those of an epoch, some of them several times
+    dev: Corpus
+
+
+def batches_of(learner: Learner, examples: Examples, size: int, random: Random) -> list[Array]:
+    """The sentences of each batch."""
+    sizes = learner.front_end.sizes(examples)
+    order = np.argsort(sizes, kind="stable") if learner.pads else np.arange(len(sizes))
+    batches = [order[part] for part in within_budget(sizes[order], size)]
+    random.shuffle(batches)
+    return batches
+
+
+@torch.no_grad()
+def dev_score(learner: Learner, lessons: Lessons, batch_size: int) -> float:
+    learner.network.eval()
+    dev = lessons.dev.block
+    examples = Examples(dev.tokens, dev.bounds, np.arange(len(dev.tokens)))
+    predicted = np.empty(len(dev.tokens), int)
+    for sentences in batches_of(learner, examples, 2 * batch_size, Random(0)):
+        batch = examples.take(sentences)
+        words, mask = padding_for(batch.bounds)
+        predicted[batch.rows] = learner.network.crf.viterbi(
+            emissions_of(learner, batch)[words], mask
+        )[mask].numpy()
+    learner.network.train()
+    tags = Tags(lessons.targets.labels, predicted)
+    return headline_score(lessons.dev.tags, tags, dev.bounds, lessons.dev.marks_spans)
+
+
+class Trainer:
+    def __init__(self, learner: Learner, lessons: Lessons, recipe: Recipe) -> None:
+        self._learner, self._lessons, self._recipe = learner, lessons, recipe
+        learner.network.crf.requires_grad_(recipe.head == "crf")
+        self._weights = [weight for weight in learner.network.parameters() if weight.requires_grad]
+        head = set(learner.head)
+        groups = [
+            {
+                "params": [weight for weight in self._weights if (weight in head) == is_head],
+                "peak": rate,
+            }
+            for is_head, rate in ((False, recipe.learning_rate), (True, recipe.head_learning_rate))
+        ]
+        self._optimiser = torch.optim.AdamW(groups, weight_decay=recipe.weight_decay, fused=True)
+        steps = math.ceil(
+            learner.front_end.sizes(lessons.examples)[lessons.sentences].sum() / recipe.batch_size
+        )
+        self._words_per_step = np.diff(lessons.examples.bounds)[lessons.sentences].sum() / steps
+        self._shards = min(math.ceil(steps / _SHARD_BATCHES), len(lessons.sentences))
+        self.epochs = max(recipe.epochs, math.ceil(recipe.min_steps / steps))
+
+    def _shard(self, epoch: int, shard: int) -> Iterator[tuple[Examples, float]]:
+        """Its batches, each with how far through the whole run it is, from 0 to 1."""
+        recipe, lessons = self._recipe, self._lessons
+        order = np.random.default_rng([recipe.seed, epoch]).permutation(lessons.sentences)
+        random = Random(f"{recipe.seed} {epoch} {shard}")
+        torch.manual_seed(random.getrandbits(63))
+        examples = lessons.examples.take(np.array_split(order, self._shards)[shard])
+        examples = augment(examples, lessons.targets, recipe, random)
+        batches = batches_of(self._learner, examples, recipe.batch_size, random)
+        for step, sentences in enumerate(batches):
+            done = epoch + (shard + (step + 0.5) / len(batches)) / self._shards
+            yield examples.take(sentences), done / self.epochs
+
+    def _step(self, batch: Examples, done: float) -> None:
+        warmup = self._recipe.warmup_share
+        for group in self._optimiser.param_groups:
+            group["lr"] = group["peak"] * min(done / warmup, (1 - done) / (1 - warmup))
+        loss = loss_of(self._learner, batch, self._lessons.targets, self._recipe)
+        (loss / self._words_per_step).backward()  # type: ignore[no-untyped-call]
+        norm = torch.nn.utils.get_total_norm([w.grad for w in self._weights if w.grad is not None])
+        if not norm.isfinite():
+            raise IdtoolsError("the loss is no longer a number: try a lower --learning-rate")
+        if norm > _MAX_GRADIENT_NORM:
+            torch.nn.utils.clip_grads_with_norm_(self._weights, _MAX_GRADIENT_NORM, norm)
+        self._optimiser.step()
+        self._optimiser.zero_grad()
+
+    def fit(self, workspace: Path, run: str, verbose: bool) -> Progress:
+        """Train, or go on training, and leave the network at its best epoch."""
+        checkpoint = Checkpoint(workspace, run, list(self._weights), self._optimiser)
+        progress = checkpoint.resume()
+        say = (lambda line: tqdm.write(line, sys.stderr)) if verbose else (lambda line: None)
+        if progress != Progress():
+            say(f"resuming after epoch {progress.epoch}")
+        measure = "F1" if self._lessons.dev.marks_spans else "accuracy"
+        self._learner.network.train()
+        saved = time.monotonic()
+        shape = "{l_bar}{bar}| {elapsed}<{remaining}"
+        start = (progress.epoch + progress.shard / self._shards) / self.epochs
+        with tqdm(
+            total=1.0, initial=start, desc="training", bar_format=shape, disable=None, leave=False
+        ) as bar:
+            while progress.epoch < self.epochs:
+                began = time.monotonic()
+                while progress.shard < self._shards:
+                    if time.monotonic() - saved > _CHECKPOINT_SECONDS:
+                        checkpoint.save(progress)
+                        saved = time.monotonic()
+                    for batch, done in self._shard(progress.epoch, progress.shard):
+                        self._step(batch, done)
+                        bar.update(done - bar.n)
+                    progress.shard += 1
+                score = dev_score(self._learner, self._lessons, self._recipe.batch_size)
+                progress = Progress(progress.epoch + 1, 0, [*progress.dev_scores, score])
+                if progress.best_epoch == progress.epoch:
+                    checkpoint.keep_as_best()
+                checkpoint.save(progress)
+                saved = time.monotonic()
+                say(
+                    f"epoch {progress.epoch} of {self.epochs}: dev {measure} {score:.2f}, {saved - began:.1f} s"
+                )
+        checkpoint.return_to_best()
+        self._learner.network.eval()
+        return progress

@@ -1,0 +1,56 @@
+import os
+from pathlib import Path
+
+import pytest
+from support import ROOT, as_conll, invented_corpus, run, tiny_encoder
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_cache(tmp_path_factory):
+    """No test reads the user's cache, or reaches the hub."""
+    os.environ["IDTOOLS_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+    os.environ["HF_HUB_OFFLINE"] = "1"
+
+
+@pytest.fixture(scope="session")
+def data():
+    folder = Path(os.environ.get("IDTOOLS_DATA", ROOT.parent / "shared/data"))
+    if not folder.is_dir():
+        pytest.skip("the corpora are absent: point IDTOOLS_DATA at them")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def corpus(tmp_path_factory):
+    """A folder with train.conll and dev.conll, whose columns are token, POS and NER."""
+    folder = tmp_path_factory.mktemp("corpus")
+    (folder / "train.conll").write_text(as_conll(invented_corpus(200, seed=1)))
+    (folder / "dev.conll").write_text(as_conll(invented_corpus(40, seed=2)))
+    return folder
+
+
+@pytest.fixture(scope="session")
+def encoder(tmp_path_factory):
+    return tiny_encoder(tmp_path_factory.mktemp("encoder"), "xlm-roberta")
+
+
+def _trained(folder, corpus, *options):
+    run("train", "-o", folder, "--dev", corpus / "dev.conll", *options, corpus / "train.conll")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def transformer_model(tmp_path_factory, corpus, encoder):
+    options = ["--encoder", encoder, "--epochs", 8, "--learning-rate", 3e-3, "--batch-size", 128]
+    return _trained(tmp_path_factory.mktemp("transformer"), corpus, *options)
+
+
+@pytest.fixture(scope="session")
+def compact_model(tmp_path_factory, corpus):
+    options = ["--arch", "compact", "--epochs", 8, "--batch-size", 128]
+    return _trained(tmp_path_factory.mktemp("compact"), corpus, *options)
+
+
+@pytest.fixture(params=["compact_model", "transformer_model"])
+def model(request):
+    return request.getfixturevalue(request.param)

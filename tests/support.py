@@ -1,0 +1,134 @@
+"""Running the commands as users do, and small invented corpora and encoders."""
+
+import random
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).parent.parent
+
+NAMES = {
+    "PER": ["Sari", "Budi Santoso", "Dewi Lestari", "Agus", "Rina Wati Putri"],
+    "LOC": ["Bogor", "Medan", "Jawa Barat", "Surabaya"],
+    "ORG": ["Bank Contoh", "KPK", "Partai Maju Bersama"],
+}
+PATTERNS = [
+    "PER tiba/VERB di/ADP LOC ./PUNCT",
+    "ORG membuka/VERB kantor/NOUN di/ADP LOC ./PUNCT",
+    "harga/NOUN beras/NOUN naik/VERB ,/PUNCT kata/VERB PER ./PUNCT",
+    "PER dan/CCONJ PER bekerja/VERB untuk/ADP ORG ./PUNCT",
+    "hujan/NOUN dan/CCONJ angin/NOUN datang/VERB ./PUNCT",
+]
+
+
+def command(name, *arguments):
+    return [sys.executable, str(ROOT / "bin" / f"id-{name}"), *map(str, arguments)]
+
+
+def run(name, *arguments, stdin="", status=0, **options):
+    """Run a command. Whatever its status, it must show no traceback, and on success say nothing."""
+    data = stdin.encode() if isinstance(stdin, str) else stdin
+    done = subprocess.run(command(name, *arguments), input=data, capture_output=True, **options)
+    done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
+    assert done.returncode == status, done.stderr
+    assert "Traceback" not in done.stderr
+    if status == 1:
+        assert done.stderr.startswith(f"id-{name}: ")
+        assert done.stderr.count("\n") == 1
+    return done
+
+
+def failure(name, *arguments, **options):
+    """The one line that a command gives for bad data."""
+    return run(name, *arguments, status=1, **options).stderr.strip()
+
+
+def lines(text):
+    """Test input on one line: ` / ` is a line break."""
+    return "".join(line.strip(" ") + "\n" for line in re.split(" /(?= )", text))
+
+
+def invented_corpus(size, seed):
+    """Sentences of (token, POS, NER)."""
+    draw = random.Random(seed)
+    sentences = []
+    for _ in range(size):
+        sentence = []
+        for slot in draw.choice(PATTERNS).split():
+            if slot in NAMES:
+                for place, word in enumerate(draw.choice(NAMES[slot]).split()):
+                    sentence.append((word, "PROPN", ("I-" if place else "B-") + slot))
+            else:
+                sentence.append((*slot.split("/"), "O"))
+        sentences.append(sentence)
+    return sentences
+
+
+def as_conll(sentences):
+    return "".join("".join(" ".join(row) + "\n" for row in rows) + "\n" for rows in sentences)
+
+
+def _vocabulary():
+    words = sorted({row[0] for sentence in invented_corpus(200, 0) for row in sentence})
+    return [word for word in words if len(word) > 1], [chr(code) for code in range(33, 127)]
+
+
+def _unigram_tokenizer():
+    """As in XLM-R, the special tokens are pieces of the vocabulary too."""
+    from tokenizers import Regex, Tokenizer, models, normalizers, pre_tokenizers, processors
+
+    words, letters = _vocabulary()
+    specials = ["<s>", "<pad>", "</s>", "<unk>", "<mask>"]
+    pieces = [(piece, 0.0) for piece in specials] + [("\u2581" + word, -1.0) for word in words]
+    pieces += [(piece, -5.0) for piece in ["\u2581", *letters]]
+    tokenizer = Tokenizer(models.Unigram(pieces, unk_id=3))
+    tokenizer.normalizer = normalizers.Replace(Regex("[\u00ad\u200b]"), "")
+    tokenizer.pre_tokenizer = pre_tokenizers.Sequence(
+        [pre_tokenizers.WhitespaceSplit(), pre_tokenizers.Metaspace()]
+    )
+    tokenizer.post_processor = processors.TemplateProcessing(
+        "<s> $A </s>", special_tokens=[("<s>", 0), ("</s>", 2)]
+    )
+    tokenizer.add_special_tokens(specials)
+    return tokenizer
+
+
+def tiny_encoder(folder, kind, labels=None):
+    """A random encoder in Hugging Face's format; with labels, under a classifier.
+
+    All but XLM-R come as IndoBERT does: a bare vocab.txt, which means an uncased tokenizer.
+    """
+    import torch
+    import transformers
+
+    folder.mkdir(exist_ok=True)
+    if kind == "xlm-roberta":
+        tokenizer = _unigram_tokenizer()
+        size = tokenizer.get_vocab_size()
+        wrapped = transformers.PreTrainedTokenizerFast(
+            tokenizer_object=tokenizer, unk_token="<unk>"
+        )
+        wrapped.save_pretrained(folder)
+    else:
+        words, letters = _vocabulary()
+        pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *sorted({w.lower() for w in words})]
+        pieces += letters + ["##" + letter for letter in letters]
+        size = len(pieces)
+        (folder / "vocab.txt").write_text("\n".join(pieces) + "\n")
+    config = transformers.AutoConfig.for_model(
+        kind,
+        vocab_size=size,
+        hidden_size=32,
+        embedding_size=16,
+        intermediate_size=64,
+        num_hidden_layers=2,
+        num_attention_heads=2,
+        max_position_embeddings=66,
+        initializer_range=0.1,
+        **({"id2label": dict(enumerate(labels))} if labels else {}),
+    )
+    torch.manual_seed(0)
+    maker = transformers.AutoModelForTokenClassification if labels else transformers.AutoModel
+    maker.from_config(config).save_pretrained(folder)
+    return folder

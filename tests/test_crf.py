@@ -1,0 +1,130 @@
+"""Both forms of the CRF against a sum over every path."""
+
+from itertools import pairwise, product
+
+import numpy as np
+import pytest
+import torch
+
+from idtools.core.arrays import bounds_of
+from idtools.core.decoder import Decoder
+from idtools.core.schemes import SCHEMES, legal_transitions
+from idtools.neural.crf import CRF
+from idtools.training.objectives import padding_for
+
+LENGTHS = [3, 1, 4, 2, 4]
+BOUNDS = bounds_of(LENGTHS)
+
+
+class Case:
+    def __init__(self, scheme_name, learned, seed):
+        random = np.random.default_rng(seed)
+        self.scheme = SCHEMES.get(scheme_name)
+        self.labels = self.scheme.labels(["A", "B"]) if self.scheme else ["X", "Y", "Z"]
+        size = len(self.labels)
+        self.emissions = random.normal(0, 2, (BOUNDS[-1], size)).astype(np.float32)
+        self.transitions = random.normal(0, learned, (size + 1, size + 1)).astype(np.float32)
+        self.legal = legal_transitions(self.labels, self.scheme)
+        self.paths = [self._enumerate(self.emissions[a:b]) for a, b in pairwise(BOUNDS)]
+
+    def _enumerate(self, emissions):
+        """The probability of every legal path."""
+        weights = {}
+        for path in product(range(len(self.labels)), repeat=len(emissions)):
+            steps = list(pairwise([-1, *path, -1]))
+            if all(self.legal[step] for step in steps):
+                score = sum(float(self.transitions[step]) for step in steps)
+                weights[path] = np.exp(score + sum(map(float, emissions[range(len(path)), path])))
+        total = sum(weights.values())
+        return {path: weight / total for path, weight in weights.items()}
+
+    def best(self):
+        return [label for paths in self.paths for label in max(paths, key=paths.get)]
+
+    def marginals(self):
+        marginals = np.zeros(self.emissions.shape)
+        for start, paths in zip(BOUNDS, self.paths, strict=False):
+            for path, probability in paths.items():
+                marginals[start + np.arange(len(path)), path] += probability
+        return marginals
+
+    def decoder(self):
+        return Decoder(self.labels, self.scheme, self.transitions)
+
+    def in_torch(self):
+        crf = CRF(torch.from_numpy(self.legal))
+        crf.transitions.data = torch.from_numpy(self.transitions)
+        words, mask = padding_for(BOUNDS)
+        return crf, torch.from_numpy(self.emissions)[words], words, mask
+
+
+@pytest.fixture(
+    scope="module",
+    params=product([None, "bio", "iob1", "bioes"], [0, 1], [0, 1]),
+    ids=lambda case: "-".join(map(str, case)),
+)
+def case(request):
+    return Case(*request.param)
+
+
+def test_viterbi(case):
+    crf, emissions, _, mask = case.in_torch()
+    assert case.decoder().best_paths(case.emissions, BOUNDS).tolist() == case.best()
+    assert crf.viterbi(emissions, mask)[mask].tolist() == case.best()
+
+
+def test_marginals(case):
+    crf, emissions, _, mask = case.in_torch()
+    found = np.exp(case.decoder().log_marginals(case.emissions, BOUNDS))
+    np.testing.assert_allclose(found, case.marginals(), atol=1e-6)
+    np.testing.assert_allclose(crf.marginals(emissions, mask)[mask], case.marginals(), atol=1e-5)
+
+
+def test_likelihood(case):
+    crf, emissions, words, mask = case.in_torch()
+    chosen = [list(paths)[len(paths) // 2] for paths in case.paths]
+    labels = torch.tensor([label for path in chosen for label in path])
+    expected = [np.log(paths[path]) for paths, path in zip(case.paths, chosen, strict=True)]
+    found = crf.log_likelihood(emissions, labels[words], mask)
+    np.testing.assert_allclose(found.detach(), expected, atol=1e-4)
+
+
+def segments(case, path):
+    """For each word, its span with the tags in it, or outside spans its own place and tag."""
+    found = []
+    for place, label in enumerate(case.labels[label] for label in path):
+        if found and label[:2] in ("I-", "E-") and found[-1][-1][1][1:] == label[1:]:
+            found[-1].append((place, label))
+        else:
+            found.append([(place, label)])
+    return [tuple(segment) for segment in found for _ in segment]
+
+
+def test_confidence_is_the_probability_of_the_exact_span(case):
+    expected = []
+    for paths in case.paths:
+        read = {path: segments(case, path) for path in paths}
+        for place, segment in enumerate(read[max(paths, key=paths.get)]):
+            expected.append(sum(paths[path] for path in paths if read[path][place] == segment))
+    found = case.decoder().confidence(case.emissions, BOUNDS, np.array(case.best()))
+    np.testing.assert_allclose(found, expected, atol=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("scheme", "favoured", "expected"),
+    [("bio", ["O", "I-LOC"], ["O", "B-LOC"]), ("bioes", ["O", "B-LOC"], ["O", "S-LOC"])],
+)
+def test_no_score_buys_an_illegal_sequence(scheme, favoured, expected):
+    labels = SCHEMES[scheme].labels(["LOC"])
+    emissions = np.zeros((2, len(labels)), np.float32)
+    emissions[[0, 1], [labels.index(tag) for tag in expected]] = 1e3
+    emissions[[0, 1], [labels.index(tag) for tag in favoured]] = 1e6
+    decoder = Decoder(labels, SCHEMES[scheme], np.zeros((len(labels) + 1,) * 2))
+    assert [labels[label] for label in decoder.best_paths(emissions, bounds_of([2]))] == expected
+
+
+def test_a_long_sentence_keeps_its_precision():
+    labels = SCHEMES["bio"].labels(["A"])
+    emissions = np.tile(np.array([[1000.0, 1000.01, 0]], np.float32), (3000, 1))
+    decoder = Decoder(labels, SCHEMES["bio"], np.full((4, 4), 0.5))
+    assert set(decoder.best_paths(emissions, bounds_of([3000]))) == {1}

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from idtools.core.version import VERSION
+
 if TYPE_CHECKING:
     from os import PathLike
 
     from idtools.engine.tagger import Tagger
 
-__version__ = "0.1.0"
+__version__ = VERSION
 
 
 def load(

@@ -12,7 +12,8 @@ import idtools
 
 def test_columns_come_out_as_they_went_in():
     text = lines(
-        "-DOCSTART- -X- O / / # id = 1 / Sari PROPN B-PER / tiba VERB O / di ADP O / Bogor PROPN B-LOC / / "
+        "-DOCSTART- -X- O / / # id = 1 / Sari PROPN B-PER / tiba VERB O / di ADP O / "
+        "Bogor PROPN B-LOC / / "
     )
     expected = lines(
         "-DOCSTART- -X- O O / / # id = 1 / Sari PROPN B-PER B-PER / tiba VERB O O / di ADP O O / "

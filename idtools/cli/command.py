@@ -30,9 +30,8 @@ class Filter(click.Command):
     def __init__(
         self, *arguments: Any, examples: Sequence[tuple[str, str]], **options: Any
     ) -> None:
-        super().__init__(
-            *arguments, context_settings={"help_option_names": ["-h", "--help"]}, **options
-        )
+        options["context_settings"] = {"help_option_names": ["-h", "--help"]}
+        super().__init__(*arguments, **options)
         self.examples = examples
 
     def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:

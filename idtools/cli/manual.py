@@ -6,9 +6,9 @@ from pathlib import Path
 
 import click
 
-from idtools import __version__
 from idtools.cli import convert, evaluate, tag, train
 from idtools.cli.command import Filter
+from idtools.core.version import VERSION
 
 COMMANDS: tuple[Filter, ...] = (tag.main, train.main, evaluate.main, convert.main)
 _STATUSES = {
@@ -30,7 +30,7 @@ def _page(command: Filter) -> str:
     name = str(command.name)
     context = click.Context(command, info_name=name, **command.context_settings)
     summary, *paragraphs = inspect.cleandoc(command.help or "").split("\n\n")
-    lines = [f'.TH {name.upper()} 1 "" "idtools {__version__}" "User Commands"']
+    lines = [f'.TH {name.upper()} 1 "" "idtools {VERSION}" "User Commands"']
     lines += [".SH NAME", _roff(f"{name} - {summary[0].lower()}{summary[1:-1]}")[2:]]
     lines += [
         ".SH SYNOPSIS",

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import click
 
-from idtools import __version__
+from idtools.core.version import VERSION
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 SCHEME_NAMES = ("bio", "iob1", "bioes", "bilou", "io", "bare")
@@ -50,7 +50,7 @@ def _mapping(
 def reading(command: Function) -> Function:
     """The files to read, and how."""
     for option in (
-        click.version_option(__version__, message="%(prog)s (idtools) %(version)s"),
+        click.version_option(VERSION, message="%(prog)s (idtools) %(version)s"),
         click.option(
             "--token-column",
             metavar="COLUMN",

@@ -23,7 +23,7 @@ def _steps(bounds: Array) -> Iterator[Array]:
 
 
 def _log_sum(scores: Array) -> Array:
-    return np.logaddexp.reduce(scores, axis=-1)  # type: ignore[no-any-return]
+    return np.logaddexp.reduce(scores, axis=-1)
 
 
 def _arrivals(emissions: Array, bounds: Array, transitions: Array) -> Array:
@@ -91,7 +91,7 @@ class Decoder:
     def log_marginals(self, emissions: Array, bounds: Array) -> Array:
         """The log probability of each label of each word, [N, K]."""
         before, after, totals = self._sweeps(emissions, bounds)
-        return before + emissions + after - totals[:, None]  # type: ignore[no-any-return]
+        return before + emissions + after - totals[:, None]
 
     def confidence(self, emissions: Array, bounds: Array, path: Array) -> Array:
         """For each word, the probability of its whole span; outside spans, that of its tag."""

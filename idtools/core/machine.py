@@ -1,4 +1,4 @@
-"""What this process may use: its cores, and a folder for caches."""
+"""What this process may use: its cores, its memory, and a folder for caches."""
 
 import atexit
 import math
@@ -37,6 +37,17 @@ def cgroup_quotas(membership: Path, root: Path) -> list[int]:
                 if quota > 0:
                     quotas.append(math.ceil(quota / period))
     return quotas
+
+
+def keep_freed_memory() -> None:
+    """Have glibc reuse freed arrays, where by default it would fault their pages in anew."""
+    import ctypes
+
+    trim_threshold, mmap_threshold = -1, -3
+    with suppress(AttributeError):  # another C library
+        set_option = ctypes.CDLL(None).mallopt
+        set_option(trim_threshold, 1 << 30)
+        set_option(mmap_threshold, 1 << 25)
 
 
 @cache

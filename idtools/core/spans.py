@@ -23,7 +23,7 @@ def continuations(labels: Sequence[str]) -> Array:
     types = Tags.of([type_.casefold() for _, type_ in parts]).ids
     may_go_on = np.array([prefix not in _ALWAYS_CLOSE for prefix, _ in parts], bool)
     may_follow = np.array([prefix not in _ALWAYS_OPEN for prefix, _ in parts], bool)
-    return (types[:, None] == types) & may_go_on[:, None] & may_follow  # type: ignore[no-any-return]
+    return (types[:, None] == types) & may_go_on[:, None] & may_follow
 
 
 def segment_starts(ids: Array, bounds: Array, continues: Array) -> Array:

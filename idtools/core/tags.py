@@ -52,7 +52,7 @@ class Tags:
         return np.array(per_name, dtype)[self.ids]
 
     def strings(self) -> list[str]:
-        return self.spread(self.names, object).tolist()  # type: ignore[no-any-return]
+        return self.spread(self.names, object).tolist()
 
     def counts(self) -> dict[str, int]:
         totals: dict[str, int] = defaultdict(int)

@@ -59,7 +59,7 @@ def _hash_substrings(points: Array, starts: Array, stops: Array) -> Array:
     )
     sums = np.zeros(len(points) + 1, np.uint64)
     np.cumsum(points.astype(np.uint64) * powers[:-1], out=sums[1:])
-    return (sums[stops] - sums[starts]) * inverses[starts]  # type: ignore[no-any-return]
+    return (sums[stops] - sums[starts]) * inverses[starts]
 
 
 def _letter_hashes(words: list[str]) -> Array:

@@ -14,7 +14,7 @@ from idtools.neural.network import Network
 
 def run_network(network: Network, inputs: Sequence[Array]) -> Tensor:
     ids, *others = map(torch.from_numpy, inputs)
-    return network(network.embed(ids), *others)  # type: ignore[no-any-return]
+    return network(network.embed(ids), *others)
 
 
 def load_network(folder: ModelFolder) -> Network:

@@ -14,7 +14,7 @@ _CHARACTERS_PER_TYPE = 32
 
 
 class TypeCache:
-    """A row of numbers for each word. When it is full it starts afresh: common words soon return."""
+    """A row of numbers for each word. When full it starts afresh: common words soon return."""
 
     def __init__(self, compute: Callable[[list[str]], Array], capacity: int = 1 << 17) -> None:
         self._compute = compute

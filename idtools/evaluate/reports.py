@@ -23,7 +23,8 @@ def table_report(scores: Scores) -> str:
     if not scores.marks_spans:
         lines += [
             "",
-            f"accuracy {scores.accuracy:.2f}, macro F1 {scores.macro_f1:.2f}, over {scores.tokens} tokens",
+            f"accuracy {scores.accuracy:.2f}, macro F1 {scores.macro_f1:.2f}, "
+            f"over {scores.tokens} tokens",
         ]
     elif scores.strict_scheme:
         lines += [

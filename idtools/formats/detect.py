@@ -5,7 +5,15 @@ from collections import Counter
 from dataclasses import dataclass, replace
 
 from idtools.core.errors import DataError
-from idtools.formats.kinds import TAG_KINDS, Kind, are_familiar, counts_up, is_number, kind_of, share
+from idtools.formats.kinds import (
+    TAG_KINDS,
+    Kind,
+    are_familiar,
+    counts_up,
+    is_number,
+    kind_of,
+    share,
+)
 from idtools.formats.layout import CONLLU, Layout, is_document_marker, is_metadata, unquote
 
 _SAMPLE_LINES = 1000

@@ -34,7 +34,7 @@ class Reader:
             yield from read_text(chain(opening, runs), source)
 
     def _shows_format(self, text: str, paused: bool, source: str) -> bool:
-        """Whether to stop waiting: there is a chunk, or a pause after a line of prose or a sentence."""
+        """Whether there is a chunk, or a pause after a line of prose or a whole sentence."""
         if not paused:
             return len(text) >= CHUNK_BYTES // 2
         rows = "\n".join(

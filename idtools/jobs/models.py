@@ -29,7 +29,7 @@ def use_writable_hub_cache() -> None:
 
 
 def _converted(name: str, identity: object) -> Path:
-    """The Hugging Face model as a model folder, made on first use. From then on it needs no torch."""
+    """A Hugging Face model as a model folder, made on first use. Then it needs no torch."""
     import hashlib
 
     key = hashlib.sha256(json.dumps([FORMAT_VERSION, identity]).encode()).hexdigest()[:16]

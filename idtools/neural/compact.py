@@ -68,7 +68,7 @@ class CompactNetwork(Network):
         for depth, (layer, step) in enumerate(zip(self.layers, self.dilations, strict=True)):
             update = layer(self.dropout(hidden), around[step]).relu()
             hidden = hidden + update if depth else update
-        return self.output(hidden)  # type: ignore[no-any-return]
+        return self.output(hidden)
 
     def settings(self) -> dict[str, Any]:
         rows, dimension = self.table.shape

@@ -12,8 +12,8 @@ from idtools.neural.network import FastDropout, Network
 # Eager attention is the quickest on a CPU for sentences, above all backwards, and exports plainly.
 ATTENTION = "eager"
 
-transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
-transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+transformers.logging.set_verbosity_error()
+transformers.logging.disable_progress_bar()
 
 
 class TransformerNetwork(Network):
@@ -23,17 +23,17 @@ class TransformerNetwork(Network):
 
     @staticmethod
     def from_settings(legal: Tensor, config: dict[str, Any], **_: object) -> "TransformerNetwork":
-        model = AutoModelForTokenClassification.from_config(  # type: ignore[no-untyped-call]
+        model = AutoModelForTokenClassification.from_config(
             AutoConfig.for_model(**config), attn_implementation=ATTENTION, trust_remote_code=False
         )
         return TransformerNetwork(legal, model.float())
 
     def embed(self, ids: Tensor) -> Tensor:
-        return self.model.get_input_embeddings()(ids)  # type: ignore[no-any-return]
+        return self.model.get_input_embeddings()(ids)
 
     def forward(self, vectors: Tensor, mask: Tensor | None = None) -> Tensor:
         """Subword vectors [B, L, D] to scores [B, L, K]."""
-        return self.model(inputs_embeds=vectors, attention_mask=mask).logits  # type: ignore[no-any-return]
+        return self.model(inputs_embeds=vectors, attention_mask=mask).logits
 
     def settings(self) -> dict[str, Any]:
         table = self.model.get_input_embeddings().weight
@@ -43,14 +43,10 @@ class TransformerNetwork(Network):
             "table": next(name for name, weight in self.named_parameters() if weight is table),
         }
 
-    def prepare_to_train(self, frozen_share: float, dropout: float) -> None:
-        """Freeze the embeddings and the lowest layers, which saves their backward pass."""
+    def prepare_to_train(self, dropout: float) -> None:
+        """Freeze the embeddings, which are most of the weights, and make dropout cheap."""
         base = self.model.base_model
         getattr(base, "embeddings", self.model.get_input_embeddings()).requires_grad_(False)
-        depth = self.model.config.num_hidden_layers
-        for stack in base.modules():
-            if isinstance(stack, nn.ModuleList) and len(stack) == depth:
-                stack[: int(frozen_share * depth)].requires_grad_(False)
         fast = FastDropout(dropout)
         for parent in list(self.model.modules()):
             on_attention = hasattr(parent, "num_attention_heads") or hasattr(parent, "n_heads")
@@ -59,6 +55,12 @@ class TransformerNetwork(Network):
                     child.p = 0.0
                 elif isinstance(child, nn.Dropout):
                     setattr(parent, name, fast)
+
+    def layers(self) -> list[nn.Module]:
+        """The encoder's layers from the bottom, or none if they share their weights."""
+        depth = self.model.config.num_hidden_layers
+        stacks = (part for part in self.model.modules() if isinstance(part, nn.ModuleList))
+        return next((list(stack) for stack in stacks if len(stack) == depth), [])
 
     def head_parameters(self) -> list[torch.nn.Parameter]:
         encoder = set(self.model.base_model.parameters())

@@ -21,7 +21,7 @@ _FILE = "checkpoint.safetensors"
 
 @contextmanager
 def workspace_for(output: Path) -> Iterator[Path]:
-    """Held by one run at a time. It outlives a run that fails, if that left anything to go on from."""
+    """Held by one run at a time. It outlives a failed run that left a checkpoint."""
     workspace = output.with_name(f".{output.name}.training")
     workspace.mkdir(parents=True, exist_ok=True)
     with (workspace / "lock").open("w") as lock:
@@ -76,7 +76,7 @@ class Checkpoint:
         torch._foreach_copy_(self._weights, self._best)
 
     def save(self, progress: Progress) -> None:
-        tensors = {}
+        tensors: dict[str, Tensor] = {}
         for place, weight in enumerate(self._weights):
             parts = {
                 "weight": weight.detach(),

@@ -36,7 +36,8 @@ class Corpus:
 
 def read_corpus(files: Iterable[tuple[str, Iterable[Table]]], tag_column: str | None) -> Corpus:
     """`files` has each file's name and tables."""
-    names, blocks, kinds = [], [], set()
+    blocks, kinds = [], set()
+    names: list[str] = []
     tags: list[str] = []
     for name, tables in files:
         column = None

@@ -33,7 +33,7 @@ class Targets:
 
     @cached_property
     def likeliest(self) -> Array:
-        return self.log_probabilities.argmax(1)  # type: ignore[no-any-return]
+        return self.log_probabilities.argmax(1)
 
     def ids_of(self, tags: Tags) -> Array:
         """The label of each tag. Span types match in any case."""

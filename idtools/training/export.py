@@ -1,7 +1,6 @@
 """A trained network to the files of a model folder, its int8 graph among them."""
 
 import logging
-import os
 import warnings
 from collections.abc import Sequence
 from dataclasses import replace
@@ -31,7 +30,7 @@ class _Scaled(nn.Module):
         self.network, self.scale = network, nn.Parameter(scale)
 
     def forward(self, sums: Tensor, styles: Tensor, before: Tensor, after: Tensor) -> Tensor:
-        return self.network(sums.float() * self.scale, styles, before, after)  # type: ignore[no-any-return]
+        return self.network(sums.float() * self.scale, styles, before, after)
 
 
 def _trace(module: nn.Module, example: tuple[Tensor, ...], free_axes: int, path: Path) -> None:
@@ -92,7 +91,7 @@ def export(learner: Learner, manifest: Manifest, sample: Sequence[Block], folder
         network,
         len(manifest.labels),
         run_sample,
-        per_row=learner.pads and not os.environ.get("STATIC"),
+        per_row=learner.pads,
     )
     if learner.pads:  # the engine batches windows of one length, so its graph needs no mask
         _trace(

@@ -19,8 +19,8 @@ from idtools.training.learners import Learner, transformer_learner
 _SAMPLE = Block.of(
     sentence.split()
     for sentence in (
-        "Menteri Sari Wulandari membuka kantor Bank Mandiri di Surabaya , Jawa Timur , Senin ( 3/6 ) .",
-        '" Harga beras naik 12,5 persen , " kata Budi Santoso dari Universitas Indonesia di Jakarta .',
+        "Menteri Sari Wulandari membuka Bank Mandiri di Surabaya , Jawa Timur , Senin ( 3/6 ) .",
+        '" Harga naik 12,5 persen , " kata Budi Santoso dari Universitas Indonesia di Jakarta .',
         "BANJIR RENDAM RATUSAN RUMAH DI BEKASI",
         "tim dari jepang bertemu warga bandung pada 2019 dan menjanjikan bantuan Rp4 miliar",
         "Mary Johnson of the World Bank met John Smith in London on Friday , officials said .",

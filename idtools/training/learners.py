@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -33,6 +33,7 @@ class Learner:
     pads: bool  # so sentences of a length should share a batch
     settings: dict[str, Any] = field(default_factory=dict)  # for the manifest
     files: dict[str, str] = field(default_factory=dict)  # for the model folder
+    freezing: dict[torch.nn.Module, float] = field(default_factory=dict)  # when each part stops
     blur: Callable[[Array], Array] = lambda ids: ids  # noise on the input ids, in training
 
 
@@ -63,8 +64,11 @@ def _transformer(recipe: Recipe, labels: list[str], legal: Tensor, text: Block) 
     assert recipe.encoder
     learner = transformer_learner(recipe.encoder, load_encoder(recipe.encoder, labels), legal)
     assert isinstance(learner.network, TransformerNetwork)
-    learner.network.prepare_to_train(recipe.frozen_share, recipe.dropout)
-    return learner
+    learner.network.prepare_to_train(recipe.dropout)
+    layers = learner.network.layers()
+    frozen = int(recipe.frozen_share * len(layers))
+    stops = np.linspace(recipe.first_freeze, 1, frozen, endpoint=False).tolist()
+    return replace(learner, freezing=dict(zip(layers, stops, strict=False)))
 
 
 def _count_features(text: Block, limit: int) -> tuple[Array, Array]:

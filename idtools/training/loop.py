@@ -11,9 +11,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from random import Random
+from typing import Any
 
 import numpy as np
 import torch
+from torch.nn import Parameter
 from tqdm import tqdm
 
 from idtools.core.arrays import Array
@@ -68,19 +70,23 @@ def dev_score(learner: Learner, lessons: Lessons, batch_size: int) -> float:
     return headline_score(lessons.dev.tags, tags, dev.bounds, lessons.dev.marks_spans)
 
 
+def _groups(weights: list[Parameter], learner: Learner, recipe: Recipe) -> list[dict[str, Any]]:
+    """The weights by their peak learning rate, and by how far through the run they stop."""
+    head = set(learner.head)
+    stops = {w: stop for part, stop in learner.freezing.items() for w in part.parameters()}
+    groups: dict[tuple[float, float], list[Parameter]] = {}
+    for weight in weights:
+        peak = recipe.head_learning_rate if weight in head else recipe.learning_rate
+        groups.setdefault((peak, stops.get(weight, 1.0)), []).append(weight)
+    return [{"params": group, "peak": peak, "stop": stop} for (peak, stop), group in groups.items()]
+
+
 class Trainer:
     def __init__(self, learner: Learner, lessons: Lessons, recipe: Recipe) -> None:
         self._learner, self._lessons, self._recipe = learner, lessons, recipe
         learner.network.crf.requires_grad_(recipe.head == "crf")
         self._weights = [weight for weight in learner.network.parameters() if weight.requires_grad]
-        head = set(learner.head)
-        groups = [
-            {
-                "params": [weight for weight in self._weights if (weight in head) == is_head],
-                "peak": rate,
-            }
-            for is_head, rate in ((False, recipe.learning_rate), (True, recipe.head_learning_rate))
-        ]
+        groups = _groups(self._weights, learner, recipe)
         self._optimiser = torch.optim.AdamW(groups, weight_decay=recipe.weight_decay, fused=True)
         steps = math.ceil(
             learner.front_end.sizes(lessons.examples)[lessons.sentences].sum() / recipe.batch_size
@@ -105,9 +111,12 @@ class Trainer:
     def _step(self, batch: Examples, done: float) -> None:
         warmup = self._recipe.warmup_share
         for group in self._optimiser.param_groups:
-            group["lr"] = group["peak"] * min(done / warmup, (1 - done) / (1 - warmup))
+            left = (group["stop"] - done) / (group["stop"] - warmup)
+            group["lr"] = group["peak"] * max(min(done / warmup, left), 0)
+            for weight in group["params"]:
+                weight.requires_grad_(left > 0)
         loss = loss_of(self._learner, batch, self._lessons.targets, self._recipe)
-        (loss / self._words_per_step).backward()  # type: ignore[no-untyped-call]
+        (loss / self._words_per_step).backward()
         norm = torch.nn.utils.get_total_norm([w.grad for w in self._weights if w.grad is not None])
         if not norm.isfinite():
             raise IdtoolsError("the loss is no longer a number: try a lower --learning-rate")
@@ -148,7 +157,8 @@ class Trainer:
                 checkpoint.save(progress)
                 saved = time.monotonic()
                 say(
-                    f"epoch {progress.epoch} of {self.epochs}: dev {measure} {score:.2f}, {saved - began:.1f} s"
+                    f"epoch {progress.epoch} of {self.epochs}: "
+                    f"dev {measure} {score:.2f}, {saved - began:.1f} s"
                 )
         checkpoint.return_to_best()
         self._learner.network.eval()

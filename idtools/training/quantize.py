@@ -5,7 +5,6 @@ factor that its weights are multiplied by (SmoothQuant; Xiao et al., 2023), whic
 huge channels that transformers have.
 """
 
-import os
 from collections.abc import Callable
 from typing import Any
 
@@ -15,7 +14,7 @@ from torch.onnx.ops import symbolic
 
 from idtools.neural.compact import side_by_side
 
-_SMOOTHING = float(os.environ.get("ALPHA", 0.5))
+_SMOOTHING = 0.5
 _LEAST = 1e-6
 
 
@@ -132,7 +131,7 @@ def _observe(layers: list[nn.Linear], run_sample: Callable[[], None]) -> list[_I
 def quantize(
     network: nn.Module, labels: int, run_sample: Callable[[], None], per_row: bool
 ) -> None:
-    """Replace, in place, each linear layer that `run_sample` uses, bar the one that gives the scores."""
+    """Replace each linear layer that `run_sample` uses, bar the one that gives the scores."""
     layers = [layer for layer in network.modules() if isinstance(layer, nn.Linear)]
     layers = layers[:-1] if layers[-1].out_features == labels else layers
     replacements: dict[nn.Module, nn.Module] = {}

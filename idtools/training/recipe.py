@@ -13,10 +13,10 @@ class Recipe:
     scheme: str | None = None  # by default the data's, if it marks the ends of spans, else BIO
     seed: int = 1
 
-    epochs: int = 6
+    epochs: int = 7
     min_steps: int = 0  # a small corpus gets more epochs, until it has had this many
     batch_size: int = 512  # in subwords for a transformer, else in words
-    learning_rate: float = 6e-5
+    learning_rate: float = 7e-5
     head_learning_rate: float = 2e-3
     warmup_share: float = 0.1
     weight_decay: float = 0.01
@@ -33,7 +33,10 @@ class Recipe:
 
     # Transformer.
     encoder: str | None = DEFAULT_ENCODER
-    frozen_share: float = 0.0  # of its layers, from the bottom
+    # The lower layers settle first, so they stop learning one by one, which saves their backward
+    # pass (FreezeOut; Brock et al., 2017).
+    first_freeze: float = 0.2  # how far through the run the lowest layer stops
+    frozen_share: float = 2 / 3  # of the layers, by the end
 
     # Compact.
     rows: int = 120_000

@@ -28,7 +28,7 @@ def check_alike(teachers: Sequence[Tagger]) -> None:
 
 def _cached(path: Path) -> Array | None:
     with suppress(OSError, ValueError, EOFError):
-        return np.load(path, allow_pickle=False)  # type: ignore[no-any-return]
+        return np.load(path, allow_pickle=False)
     return None
 
 

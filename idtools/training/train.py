@@ -12,12 +12,12 @@ from random import Random
 import numpy as np
 import torch
 
-from idtools import __version__
 from idtools.core.block import Block
 from idtools.core.errors import DataError
-from idtools.core.machine import usable_cores
+from idtools.core.machine import keep_freed_memory, usable_cores
 from idtools.core.overlap import sentence_key
 from idtools.core.schemes import legal_transitions
+from idtools.core.version import VERSION
 from idtools.engine.tagger import Tagger
 from idtools.formats.model_folder import Manifest, check_replaceable, new_model
 from idtools.training.augment import augment
@@ -98,11 +98,12 @@ def train(
     output = output.resolve()
     check_replaceable(output)
     torch.set_num_threads(threads or usable_cores())
+    keep_freed_memory()
     with workspace_for(output) as workspace:
         lessons = _lessons(gold, dev, recipe, teachers, unlabelled)
         labels, scheme = lessons.targets.labels, lessons.targets.scheme
         record = {
-            "idtools": __version__,
+            "idtools": VERSION,
             "recipe": asdict(recipe),
             "seed": recipe.seed,
             "teachers": [teacher.folder.fingerprint for teacher in teachers],

@@ -1,0 +1,49 @@
+"""Running and timing whole processes, for the benchmarks."""
+
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+ROOT = Path(__file__).resolve().parents[2]
+DATA = Path(os.environ.get("IDTOOLS_DATA", ROOT.parent / "shared/data"))
+BENCHMARK = DATA / "ner/idner-news-2k"
+ENVIRONMENT = os.environ | {"PYTHONPATH": str(ROOT)}
+
+
+class Run(NamedTuple):
+    seconds: float
+    megabytes: float  # peak resident memory
+    stdout: str
+    stderr: str
+
+
+def ours(name, *arguments):
+    return [sys.executable, ROOT / "bin" / f"id-{name}", *arguments]
+
+
+def run(command, stdin=""):
+    """GNU time reads the peak memory, which in a direct child would start from this process's."""
+    with tempfile.NamedTemporaryFile("r") as memory:
+        timed = ["time", "-f", "%M", "-o", memory.name, *map(str, command)]
+        start = time.perf_counter()
+        done = subprocess.run(timed, input=stdin, capture_output=True, text=True, env=ENVIRONMENT)
+        seconds = time.perf_counter() - start
+        if done.returncode:
+            sys.exit(f"{command} failed:\n{done.stderr}")
+        return Run(seconds, int(memory.read()) * 1024 / 1e6, done.stdout, done.stderr)
+
+
+def race(commands, repeats, stdin=""):
+    """Each command's median seconds. They take turns, so that a slow spell hits them all."""
+    rounds = [{name: run(line, stdin) for name, line in commands.items()} for _ in range(repeats)]
+    return {name: statistics.median(found[name].seconds for found in rounds) for name in commands}
+
+
+def f1(tagged):
+    return json.loads(run(ours("eval", "--json"), tagged).stdout)["f1"]

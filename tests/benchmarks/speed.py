@@ -1,0 +1,189 @@
+"""Whole processes, file to file, beside their peers. docs/results.md has the method.
+
+python tests/benchmarks/speed.py WORK --peers PYTHON [--model DIR] [PART...]
+"""
+
+import argparse
+import itertools
+import re
+import statistics
+import string
+import sys
+from functools import cache
+from pathlib import Path
+
+from measure import BENCHMARK, DATA, ROOT, f1, ours, race, run
+
+TRAIN, DEV = BENCHMARK / "train.txt", BENCHMARK / "dev.txt"
+
+
+def peer(name, *arguments):
+    return [options.peers, Path(__file__).parent / f"peers/{name}_peer.py", *arguments]
+
+
+@cache
+def news():
+    """Sentences of news, none of them twice, each as its tokens."""
+    text = run([sys.executable, ROOT / "examples/news_text.py", DATA]).stdout
+    return [sentence.split("\n") for sentence in text.strip().split("\n\n")]
+
+
+def write_words(name, sentences, words):
+    """A file of about that many words, in the benchmark's three columns, and the exact number."""
+    path, written = options.work / name, 0
+    with path.open("w", encoding="utf-8") as file:
+        for sentence in sentences:
+            file.write("".join(f"{token} X O\n" for token in sentence) + "\n")
+            written += len(sentence)
+            if written >= words:
+                break
+    return path, written
+
+
+def sample(words):
+    """Spread evenly over the sources."""
+    step = sum(map(len, news())) // words
+    return write_words(f"news-{words}.conll", news()[::step], words)
+
+
+def report(seconds, words):
+    best_peer = min(time for name, time in seconds.items() if not name.startswith("id-"))
+    for name, time in seconds.items():
+        print(f"  {name:52} {time:7.3f} s {words / time:10,.0f} words/s {best_peer / time:6.2f}x")
+
+
+def bundled():
+    source, words = sample(1_000_000)
+    model, output = options.work / "crfsuite.model", options.work / "out"
+    run(peer("crfsuite", "train", TRAIN, model))
+    commands = {
+        "id-tag": ours("tag", source, "-o", output),
+        "id-tag --threads 1": ours("tag", "--threads", 1, source, "-o", output),
+        "id-tag --confidence": ours("tag", "--confidence", source, "-o", output),
+        "CRFsuite, one process": peer("crfsuite", "tag", model, source, output, 1),
+        "CRFsuite, two processes": peer("crfsuite", "tag", model, source, output, 2),
+    }
+    report(race(commands, 5), words)
+
+
+def startup():
+    model = options.work / "spacy"
+    run(peer("spacy", "train", TRAIN, model))
+    commands = {
+        "id-tag": ours("tag"),
+        "spaCy, with torch installed": peer("spacy", "tag", model),
+        "spaCy, without torch": peer("spacy", "tag", model, "--no-torch"),
+        "python -c 'import numpy'": [sys.executable, "-c", "import numpy"],
+    }
+    seconds = race(commands, 9, "Joko Widodo tiba di Bogor.\n")
+    for name, time in seconds.items():
+        print(f"  {name:52} {time:7.3f} s, {time / seconds['id-tag']:5.1f} times id-tag's")
+
+
+def memory():
+    endings = map("".join, itertools.product(string.ascii_lowercase, repeat=5))
+    for words in (1_000_000, 10_000_000):
+        sentences = (
+            [token + next(endings) if place % 2 else token for place, token in enumerate(sentence)]
+            for sentence in itertools.cycle(news())
+        )
+        source, words = write_words("new-types.conll", sentences, words)
+        found = run(ours("tag", source, "-o", options.work / "out"))
+        print(
+            f"  {words:10,} words, half of them new: {found.megabytes:4.0f} MB in {found.seconds:.1f} s"
+        )
+
+
+def transformer():
+    folder, output = options.work / "ctranslate2", options.work / "out"
+    run([sys.executable, *peer("ctranslate2", "convert", options.model, folder)[1:]])
+
+    def theirs(source, *settings):
+        return [sys.executable, *peer("ctranslate2", "tag", folder, source, output, *settings)[1:]]
+
+    # Its best workers, threads and batch size are found on a smaller file.
+    trial, _ = sample(10_000)
+    choices = [(2, 1, 256), (2, 1, 1024), (1, 2, 1024), (1, 2, 4096)]
+    trials = race({settings: theirs(trial, *settings) for settings in choices}, 1)
+    best = min(trials, key=trials.get)
+    source, words = sample(50_000)
+    commands = {
+        "id-tag": ours("tag", "-m", options.model, source, "-o", output),
+        f"CTranslate2 int8 (workers, threads, batch: {best})": theirs(source, *best),
+    }
+    report(race(commands, 3), words)
+    run(theirs(DEV, *best))
+    print(f"  CTranslate2's dev F1: {f1(output.read_text()):.2f}")
+
+
+def training():
+    log = run(ours("train", "-v", "-o", options.work / "model", "--dev", DEV, TRAIN)).stderr
+    epochs = [float(seconds) for seconds in re.findall(r"([\d.]+) s$", log, re.MULTILINE)]
+    mean = statistics.mean(epochs)
+    print(
+        f"  id-train, with its dev pass and checkpoint: {mean:.1f} s an epoch, the mean of {epochs}"
+    )
+    for batch, precision in [setting.split(",") for setting in options.flair]:
+        seconds = float(
+            run(peer("flair", TRAIN, options.work / "flair", batch, precision)).stdout.split()[-1]
+        )
+        print(
+            f"  Flair, batches of {batch}, {precision}, without either: "
+            f"{seconds:.1f} s, {seconds / mean:.1f} times ours"
+        )
+
+
+def interfaces():
+    """Every way in, without a peer, to show a gap between them."""
+    api = (
+        "import sys, idtools; text = open(sys.argv[1]).read();"
+        "idtools.load().{}(line.split() for line in text.splitlines())"
+    )
+    for size in (100_000, 1_000_000):
+        source, words = sample(size)
+        text, conllu, tagged, output = (
+            options.work / name for name in ("text", "conllu", "tagged", "out")
+        )
+        run(ours("convert", "--to", "text", source, "-o", text))
+        run(ours("convert", "--to", "conllu", "--tag-column", 2, source, "-o", conllu))
+        run(ours("tag", source, "-o", tagged))
+        commands = {
+            "id-tag, columns": ours("tag", source, "-o", output),
+            "id-tag, text": ours("tag", text, "-o", output),
+            "id-tag, CoNLL-U": ours("tag", conllu, "-o", output),
+            "Tagger.tag": [sys.executable, "-c", api.format("tag"), text],
+            "Tagger.entities": [sys.executable, "-c", api.format("entities"), text],
+            "id-eval": ours("eval", tagged),
+            "id-eval, two files": ours("eval", "--gold-column", 4, tagged, tagged),
+            "id-convert": ours("convert", tagged, "-o", output),
+            "id-convert --scheme": ours(
+                "convert", "--scheme", "bioes", "--tag-column", 4, tagged, "-o", output
+            ),
+            "id-convert --exclude": ours("convert", "--exclude", DEV, tagged, "-o", output),
+            "id-convert --to conllu": ours("convert", "--to", "conllu", tagged, "-o", output),
+        }
+        for name, time in race(commands, 3).items():
+            print(f"  {name:28} {words:10,} words {time:6.2f} s {words / time:10,.0f} words/s")
+
+
+PARTS = {
+    part.__name__: part for part in (bundled, startup, memory, interfaces, training, transformer)
+}
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("work", type=Path, help="a folder for inputs and models")
+    parser.add_argument("parts", nargs="*", help=f"some of: {' '.join(PARTS)}")
+    parser.add_argument("--peers", default=sys.executable, help="a Python that has the peers")
+    parser.add_argument(
+        "--model", type=Path, help="for `transformer`; by default, that of `training`"
+    )
+    parser.add_argument(
+        "--flair", nargs="+", default=["32,bf16"], help="batch sizes and precisions"
+    )
+    options = parser.parse_intermixed_args()
+    options.model = options.model or options.work / "model"
+    options.work.mkdir(parents=True, exist_ok=True)
+    for part in options.parts or PARTS:
+        print(part, flush=True)
+        PARTS[part]()

@@ -41,7 +41,7 @@ def _trained(folder, corpus, *options):
 
 @pytest.fixture(scope="session")
 def transformer_model(tmp_path_factory, corpus, encoder):
-    options = ["--encoder", encoder, "--epochs", 8, "--learning-rate", 3e-3, "--batch-size", 128]
+    options = ["--encoder", encoder, "--epochs", 20, "--learning-rate", 5e-3, "--batch-size", 128]
     return _trained(tmp_path_factory.mktemp("transformer"), corpus, *options)
 
 

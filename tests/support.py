@@ -130,5 +130,8 @@ def tiny_encoder(folder, kind, labels=None):
     )
     torch.manual_seed(0)
     maker = transformers.AutoModelForTokenClassification if labels else transformers.AutoModel
-    maker.from_config(config).save_pretrained(folder)
+    model = maker.from_config(config)
+    # Embeddings stay frozen, so random positions must not drown the words.
+    model.base_model.embeddings.position_embeddings.weight.data *= 0.1
+    model.save_pretrained(folder)
     return folder

@@ -21,7 +21,7 @@ from idtools.training.corpus import read_corpus
 from idtools.training.recipe import recipe_for
 
 QUICK = recipe_for("compact", epochs=3, batch_size=128)
-TINY = {"epochs": 8, "learning_rate": 3e-3, "batch_size": 128}
+TINY = {"epochs": 20, "learning_rate": 5e-3, "batch_size": 128}
 
 
 def read(path, tag_column=None):

@@ -1,5 +1,6 @@
 """What every command does alike: its help, its errors and its exit status."""
 
+import gc
 import os
 import signal
 import sys
@@ -9,7 +10,7 @@ from typing import Any, NoReturn
 
 import click
 
-from idtools.core.errors import IdtoolsError
+from idtools.core.errors import IdtoolsError, OutputClosed
 
 BAD_DATA, INTERRUPTED = 1, 130
 
@@ -45,16 +46,20 @@ class Filter(click.Command):
     def invoke(self, ctx: click.Context) -> None:
         # numpy does only small products here, and its idle threads would spin on our cores.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+        # A block is many strings in few lists: collecting often finds nothing, and takes long.
+        gc.set_threshold(50_000)
         signal.signal(signal.SIGTERM, _terminate)
         try:
             super().invoke(ctx)
-        except BrokenPipeError:
+        except OutputClosed:
             return
         except KeyboardInterrupt:
             sys.exit(INTERRUPTED)
         except (IdtoolsError, OSError, MemoryError) as error:
             complain(_describe(error))
             sys.exit(BAD_DATA)
+        finally:
+            gc.freeze()  # spares the last collections at exit
 
 
 def _describe(error: BaseException) -> str:

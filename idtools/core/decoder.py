@@ -5,6 +5,7 @@ Shapes: N words, K labels. Emissions are [N, K], flat over the block. Transition
 """
 
 from collections.abc import Iterator, Sequence
+from itertools import islice, pairwise
 
 import numpy as np
 
@@ -14,11 +15,11 @@ from idtools.core.spans import continuations, segment_starts
 
 
 def _steps(bounds: Array) -> Iterator[Array]:
-    """The second word of every sentence that has one, then the third, and so on."""
+    """The first word of every sentence, then the second of those that have one, and so on."""
     lengths = np.diff(bounds)
     starts = bounds[np.argsort(-lengths)]
     longer_than = len(lengths) - np.cumsum(np.bincount(lengths))
-    for step, alive in enumerate(longer_than[1:-1].tolist(), 1):
+    for step, alive in enumerate(longer_than[:-1].tolist()):
         yield starts[:alive] + step
 
 
@@ -32,7 +33,7 @@ def _arrivals(emissions: Array, bounds: Array, transitions: Array) -> Array:
     arrivals[bounds[:-1]] = transitions[-1, :-1]
     weights = np.exp(transitions[:-1, :-1].astype(np.float64))
     with np.errstate(divide="ignore"):
-        for words in _steps(bounds):
+        for words in islice(_steps(bounds), 1, None):
             before = arrivals[words - 1] + emissions[words - 1]
             peak = before.max(1, keepdims=True)
             arrivals[words] = np.log(np.exp(before - peak) @ weights) + peak
@@ -50,6 +51,8 @@ class Decoder:
 
     def best_paths(self, emissions: Array, bounds: Array) -> Array:
         """The label of each word on its sentence's best legal path."""
+        if not len(emissions):
+            return np.empty(0, np.int64)
         if not self._mask_only:
             return self._viterbi(emissions, bounds)
         # Without learned transitions, a greedy path that is legal is the best, and most are.
@@ -65,19 +68,28 @@ class Decoder:
         return path
 
     def _viterbi(self, emissions: Array, bounds: Array) -> Array:
-        inner, firsts, lasts = self._transitions[:-1, :-1], bounds[:-1], bounds[1:] - 1
-        best = emissions.astype(np.float32)
-        best[firsts] += self._transitions[-1, :-1]
+        # Laid out step by step, longest sentence first, so that a step is a slice of long rows.
         steps = list(_steps(bounds))
-        for words in steps:
-            before = np.ascontiguousarray(best[words - 1].T)  # [K, sentences]: long inner loops
-            reached = (before[:, None, :] + inner[:, :, None]).max(0)
+        order = np.concatenate(steps)
+        best = np.split(
+            emissions.T[:, order].astype(np.float32, order="C"),
+            bounds_of(list(map(len, steps)))[1:-1],
+            1,
+        )
+        inner = self._transitions[:-1, :-1]
+        best[0] += self._transitions[-1, :-1, None]
+        for before, scores in pairwise(best):
+            reached = np.maximum.reduce(before[:, None, : scores.shape[1]] + inner[:, :, None])
             # Scores are kept near zero, or a long sentence would use up float32's digits.
-            best[words] += (reached - reached.max(0)).T
-        path = np.empty(len(best), np.int64)
-        path[lasts] = (best[lasts] + self._transitions[:-1, -1]).argmax(1)
-        for words in reversed(steps):
-            path[words - 1] = (best[words - 1] + inner.T[path[words]]).argmax(1)
+            scores += reached - np.maximum.reduce(reached)
+        following = np.full(len(bounds) - 1, -1)  # the edge, until a sentence's last word is met
+        chosen = []
+        for scores in reversed(best):
+            alive = following[: scores.shape[1]]
+            chosen.append((scores + self._transitions[:-1].take(alive, 1)).argmax(0))
+            alive[:] = chosen[-1]
+        path = np.empty(len(order), np.int64)
+        path[order] = np.concatenate(chosen[::-1])
         return path
 
     def _sweeps(self, emissions: Array, bounds: Array) -> tuple[Array, Array, Array]:

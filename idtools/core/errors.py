@@ -22,6 +22,10 @@ class ModelError(IdtoolsError):
     """A model that cannot be found, loaded or saved."""
 
 
+class OutputClosed(Exception):
+    """Whoever reads the output wants no more, as `head` does. That is no failure."""
+
+
 def require_neural(purpose: str) -> None:
     """Name the extra to install, before an import fails with a traceback."""
     if not all(map(find_spec, NEURAL_PACKAGES)):

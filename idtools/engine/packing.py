@@ -10,7 +10,7 @@ from idtools.engine.batching import Batch, cut_windows, within_budget
 from idtools.engine.features import Vocabulary
 from idtools.engine.type_cache import TypeCache
 
-BATCH_WORDS = 2048
+BATCH_WORDS = 4096
 _CAPITALISED, _LOWER = 1, 2
 
 

@@ -57,25 +57,32 @@ class Tagger:
     def emissions(self, blocks: Iterable[AnyBlock]) -> Iterator[tuple[AnyBlock, Array]]:
         """Each block with its words' scores, [N, K]. An empty block flushes those before it.
 
-        This thread reads and prepares the next block while the pool works on the last.
+        This thread prepares the next block while the pool works on the last, and then joins in.
         """
-        pending: deque[tuple[AnyBlock, Array, list[Future[None]]]] = deque()
+        pending: deque[tuple[AnyBlock, Array, list[tuple[Batch, Future[None]]]]] = deque()
+        pool = ThreadPoolExecutor(max(self._threads - 1, 1))
+
+        def start(batch: Batch, emissions: Array) -> Future[None]:
+            return pool.submit(self._score, batch, emissions) if self._threads > 1 else Future()
 
         def finished(ahead: int) -> Iterator[tuple[AnyBlock, Array]]:
             while len(pending) > ahead:
                 block, emissions, runs = pending.popleft()
-                for run in runs:
-                    run.result()
+                for batch, run in runs:
+                    if run.cancel():
+                        self._score(batch, emissions)
+                for _, run in runs:
+                    if not run.cancelled():
+                        run.result()
                 yield block, emissions
 
-        pool = ThreadPoolExecutor(self._threads)
         try:
             for block in blocks:
                 emissions = np.empty((len(block.tokens), len(self.labels)), np.float32)
-                batches = self._front_end.batches(block)
-                pending.append(
-                    (block, emissions, [pool.submit(self._score, b, emissions) for b in batches])
-                )
+                runs = [
+                    (batch, start(batch, emissions)) for batch in self._front_end.batches(block)
+                ]
+                pending.append((block, emissions, runs))
                 yield from finished(ahead=1 if block.tokens else 0)
             yield from finished(ahead=0)
         finally:

@@ -63,7 +63,10 @@ def conlleval_report(scores: Scores, document_markers: int) -> str:
     """The script counts each `-DOCSTART-` as a correct token, and finds no phrases in POS tags."""
 
     def rates(counts: Counts) -> str:
-        return f"precision: {counts.precision:6.2f}%; recall: {counts.recall:6.2f}%; FB1: {counts.f1:6.2f}"
+        return (
+            f"precision: {counts.precision:6.2f}%; recall: {counts.recall:6.2f}%; "
+            f"FB1: {counts.f1:6.2f}"
+        )
 
     types, overall = (scores.classes, scores.overall) if scores.marks_spans else ({}, Counts())
     tokens, equal = scores.tokens + document_markers, scores.equal_tags + document_markers

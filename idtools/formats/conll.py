@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import compress
 
 import numpy as np
 
 from idtools.core.arrays import Array
 from idtools.core.errors import DataError, quoted
 from idtools.formats.kinds import is_number
-from idtools.formats.layout import Layout, is_document_marker, is_metadata, unquote
+from idtools.formats.layout import DOCUMENT_MARKER, Layout, is_document_marker, is_metadata, unquote
 from idtools.formats.table import Table
 
 # A longer run without a blank line is cut, so that memory stays flat. It must exceed a chunk, or
@@ -49,66 +48,92 @@ def tidy(text: str, layout: Layout) -> str:
     return "\n".join([_tidy_line(line, layout.separator) for line in text.split("\n")])
 
 
+class _Lines:
+    """Where the lines and fields of some text start, in its bytes."""
+
+    def __init__(self, text: str, separator: str) -> None:
+        self._data = data = _bytes(text)
+        marks = np.flatnonzero((data == _NEWLINE) | (data == ord(separator)))
+        self._field_starts = np.append(0, marks + 1)
+        self._first_fields = np.append(0, np.flatnonzero(data[marks] == _NEWLINE) + 1)
+        self._starts = self._field_starts[self._first_fields]
+        self.widths = np.diff(self._first_fields)
+        self.initials = data[self._starts[:-1]]
+
+    def __getitem__(self, line: int) -> str:
+        return self._data[self._starts[line] : self._starts[line + 1] - 1].tobytes().decode()
+
+    def count(self, character: str) -> Array:
+        """How often each line has it."""
+        return np.diff(np.flatnonzero(self._data == ord(character)).searchsorted(self._starts))
+
+    def column(self, rows: Array, column: int) -> list[str]:
+        fields = self._first_fields[rows] + column
+        starts, stops = self._field_starts[fields], self._field_starts[fields + 1]
+        runs = np.diff(np.column_stack([starts, stops]).ravel(), prepend=0)
+        wanted = np.repeat(np.tile([False, True], len(rows)), runs)
+        picked = self._data[: len(wanted)][wanted]
+        picked[np.cumsum(stops - starts) - 1] = _NEWLINE
+        return picked.tobytes().decode().split("\n")[:-1]
+
+
 def parse_table(text: str, layout: Layout, source: str, first_line: int) -> Table:
     """Tidy lines that hold whole sentences."""
-    lines = text.split("\n")[:-1]
-    data = _bytes(text)
-    marks = np.flatnonzero((data == _NEWLINE) | (data == ord(layout.separator)))
-    line_marks = np.flatnonzero(data[marks] == _NEWLINE)
-    widths = np.diff(line_marks, prepend=-1)
-    initials = data[np.append(0, marks[line_marks] + 1)[:-1]]
-
-    is_break = initials == _NEWLINE
+    lines = _Lines(text, layout.separator)
+    is_break = lines.initials == _NEWLINE
     is_row = ~is_break
     preamble = max(layout.header_line - first_line + 1, 0)
     is_row[:preamble] = False
     markers = []
-    for place in np.flatnonzero((initials == ord("#")) | (initials == ord("-"))).tolist():
-        if is_document_marker(lines[place]):
+    doubtful = lines.initials == ord("#")
+    if DOCUMENT_MARKER in text:
+        doubtful |= lines.initials == ord(DOCUMENT_MARKER[0])
+    for place in np.flatnonzero(doubtful).tolist():
+        line = lines[place]
+        if is_document_marker(line):
             markers.append(place)
-        elif lines[place][0] == "#" and layout.is_comment(lines[place]):
+        elif line[0] == "#" and layout.is_comment(line):
             is_row[place] = False
     is_row[markers], is_break[markers] = False, True
 
-    if layout.width == 1 and " " in text:
-        widths = widths + np.array([line.count(" ") for line in lines])
+    widths = lines.widths + lines.count(" ") if layout.width == 1 else lines.widths
     if len(ragged := np.flatnonzero(is_row & (widths != layout.width))):
         place = int(ragged[0])
         cause = f"expected {layout.width} column{'s' * (layout.width > 1)}, found {widths[place]}"
         raise DataError(cause, source, first_line + place)
-    if layout.separator == " " and "\t" in text:
-        for place in np.flatnonzero(is_row).tolist():
-            if "\t" in lines[place]:
-                raise DataError("a tab, where spaces separate columns", source, first_line + place)
-    if layout.is_conllu:
-        _keep_words(lines, is_row, source, first_line)
-
     rows = np.flatnonzero(is_row)
-    joined = layout.separator.join(compress(lines, is_row.tolist()))
-    cells = joined.split(layout.separator) if len(rows) else []
+    if (
+        layout.separator == " "
+        and "\t" in text
+        and len(tabbed := rows[lines.count("\t")[rows] > 0])
+    ):
+        raise DataError("a tab, where spaces separate columns", source, first_line + int(tabbed[0]))
+    if layout.is_conllu:
+        rows = _words_among(rows, lines.column(rows, 0), source, first_line)
+
     starts = np.flatnonzero(np.diff(np.cumsum(is_break)[rows], prepend=-1))
     return Table(
-        tokens=cells[layout.token_column :: layout.width],
+        tokens=lines.column(rows, layout.token_column),
         bounds=np.append(starts, len(rows)),
         source=source,
         layout=layout,
-        lines=lines,
+        text=text,
+        size=len(is_row),
         rows=rows,
-        cells=cells,
         line_numbers=rows + first_line,
         document_markers=markers,
-        header=preamble - 1 if 0 < preamble <= len(lines) else None,
+        header=preamble - 1 if 0 < preamble <= len(is_row) else None,
     )
 
 
-def _keep_words(lines: list[str], is_row: Array, source: str, first_line: int) -> None:
+def _words_among(rows: Array, ids: list[str], source: str, first_line: int) -> Array:
     """Multiword ranges (`1-2`) and empty nodes (`8.1`) are passed through like comments."""
-    for place in np.flatnonzero(is_row).tolist():
-        word_id = lines[place].partition("\t")[0]
-        if not word_id.isdecimal():
-            if not is_number(word_id):
-                raise DataError(f"{quoted(word_id)} is no CoNLL-U ID", source, first_line + place)
-            is_row[place] = False
+    is_word = np.fromiter(map(str.isdecimal, ids), bool, len(ids))
+    for place in np.flatnonzero(~is_word).tolist():
+        if not is_number(ids[place]):
+            line = first_line + int(rows[place])
+            raise DataError(f"{quoted(ids[place])} is no CoNLL-U ID", source, line)
+    return rows[is_word]
 
 
 def _end_of_sentences(text: str) -> int:
@@ -130,7 +155,7 @@ def read_columns(runs: Iterable[str], layout: Layout, source: str) -> Iterator[T
         text += tidy(run, layout)
         while cut := _end_of_sentences(text):
             table = parse_table(text[:cut], layout, source, line)
-            text, line = text[cut:], line + len(table.lines)
+            text, line = text[cut:], line + table.size
             yield table
         if not run:
             yield parse_table("", layout, source, line)

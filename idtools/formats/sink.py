@@ -3,15 +3,15 @@
 import os
 import shutil
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
-from typing import IO
 
 from xopen import xopen
 
+from idtools.core.errors import IdtoolsError, OutputClosed
 from idtools.formats.source import FAILURE_MARKER
 
-Write = Callable[[str], None]
+Write = Callable[[str], object]
 
 
 @contextmanager
@@ -39,34 +39,37 @@ def sync(path: Path) -> None:
         os.fsync(file.fileno())
 
 
-def _stream_writer(stream: IO[bytes]) -> Write:
+@contextmanager
+def _open_file(path: str) -> Iterator[Write]:
+    with whole_file(Path(path)) as partial, xopen(partial, "wb", threads=0) as file:
+        yield lambda text: file.write(text.encode())
+
+
+@contextmanager
+def _open_stream(path: str) -> Iterator[Write]:
     def write(text: str) -> None:
         stream.write(text.encode())
         stream.flush()
 
-    return write
+    try:
+        with open(1, "wb", closefd=False) if path == "-" else open(path, "ab") as stream:
+            try:
+                yield write
+            except BaseException:
+                # Make and cron run without pipefail, so the next filter must learn of it in band.
+                if not stream.isatty():
+                    with suppress(OSError):
+                        write(f"\n{FAILURE_MARKER}\n")
+                raise
+    except BrokenPipeError as error:
+        if isinstance(error.__context__, IdtoolsError):
+            raise error.__context__ from None
+        raise OutputClosed from None
 
 
-@contextmanager
-def open_output(path: str, mark_failure: bool = True) -> Iterator[Write]:
+def open_output(path: str) -> AbstractContextManager[Write]:
     """Write UTF-8 to stdout (`-`) or to a file, compressed if its name says so."""
-    is_device = path.startswith(("/dev/std", "/dev/fd/")) or (
-        os.path.exists(path) and not os.path.isfile(path)
-    )
-    if path != "-" and not is_device:
-        with whole_file(Path(path)) as partial, xopen(partial, "wb", threads=0) as file:
-
-            def write(text: str) -> None:
-                file.write(text.encode())
-
-            yield write
-        return
-    with open(1, "wb", closefd=False) if path == "-" else open(path, "ab") as stream:
-        try:
-            yield _stream_writer(stream)
-        except BaseException:
-            # Make and cron run without pipefail, so the next filter must learn of it in band.
-            if mark_failure and not stream.isatty():
-                with suppress(OSError):
-                    _stream_writer(stream)(f"\n{FAILURE_MARKER}\n")
-            raise
+    is_stream = path == "-" or path.startswith(("/dev/std", "/dev/fd/"))
+    if is_stream or (os.path.exists(path) and not os.path.isfile(path)):
+        return _open_stream(path)
+    return _open_file(path)

@@ -38,24 +38,23 @@ def _read_chunks(raw: IO[bytes], follow: bool) -> Iterator[bytes]:
             yield chunk
 
 
+class _Unreadable(Exception):
+    """Its arguments are the cause, and how many line ends lie between the last text and it."""
+
+
 def _decode(path: str, encoding: str, follow: bool) -> Iterator[str]:
     decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(), True)
-    name, line = source_name(path), 1
     with open(0 if path == "-" else path, "rb", closefd=path != "-") as raw:
         try:
-            for chunk in _read_chunks(raw, follow):
-                text = decoder.decode(chunk)
-                line += text.count("\n")
-                yield text
+            yield from map(decoder.decode, _read_chunks(raw, follow))
             if text := decoder.decode(b"", final=True):
                 yield text
         except UnicodeError as error:
-            if isinstance(error, UnicodeDecodeError):
-                line += error.object[: error.start].count(b"\n")
+            good = error.object[: error.start] if isinstance(error, UnicodeDecodeError) else b""
             cause = f"these bytes are not {encoding}: name their encoding with --encoding"
-            raise DataError(cause, name, line) from None
+            raise _Unreadable(cause, good.count(b"\n")) from None
         except Exception as error:  # each decompressor has a class of its own
-            raise DataError(f"cut off or damaged: {first_line(error)}", name, line) from None
+            raise _Unreadable(f"cut off or damaged: {first_line(error)}", 0) from None
 
 
 def read_lines(path: str, encoding: str, follow: bool) -> Iterator[str]:
@@ -73,17 +72,19 @@ def read_lines(path: str, encoding: str, follow: bool) -> Iterator[str]:
                 raise DataError(cause, name, line + lines.count("\n", 0, place))
         return lines
 
-    for text in _decode(path, encoding, follow):
-        cut = text.rfind("\n") + 1
-        if cut:
-            lines, rest = checked(rest + text[:cut]), text[cut:]
-            line += lines.count("\n")
-            yield lines
-        elif text:
-            rest += text
-            if len(rest) > MAX_LINE_CHARACTERS:
+    try:
+        for text in _decode(path, encoding, follow):
+            if len(rest) + (text.find("\n") if "\n" in text else len(text)) > MAX_LINE_CHARACTERS:
                 raise DataError(f"a line of over {MAX_LINE_CHARACTERS:,} characters", name, line)
-        else:
-            yield ""
+            if cut := text.rfind("\n") + 1:
+                lines, rest = checked(rest + text[:cut]), text[cut:]
+                line += lines.count("\n")
+                yield lines
+            elif text:
+                rest += text
+            else:
+                yield ""
+    except _Unreadable as fault:
+        raise DataError(fault.args[0], name, line + fault.args[1]) from None
     if rest:
         yield checked(rest + "\n")

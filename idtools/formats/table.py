@@ -7,6 +7,7 @@ from functools import cached_property
 from idtools.core.arrays import Array
 from idtools.core.block import Block
 from idtools.core.errors import DataError
+from idtools.core.tags import OUTSIDE
 from idtools.formats.layout import Layout
 
 # A column's index, or in CoNLL-U the name of an attribute in MISC.
@@ -18,17 +19,31 @@ ABSENT = "_"
 class Table(Block):
     source: str
     layout: Layout
-    lines: list[str]  # comments and blank lines too
-    rows: Array  # each token's place in `lines`
-    cells: list[str]  # the fields of those lines, row after row
+    text: str  # whole lines, comments and blank ones too
+    size: int  # how many
+    rows: Array  # the one that each token is on, from 0
     line_numbers: Array  # each token's line in the source
-    document_markers: Sequence[int] = ()  # places in `lines`
+    document_markers: Sequence[int] = ()  # counted as `rows` are
     header: int | None = None
+
+    # Tagging needs neither of these two, and they would cost as much as the rest of reading.
+    @cached_property
+    def lines(self) -> list[str]:
+        return self.text.split("\n")[:-1]
+
+    @cached_property
+    def cells(self) -> list[str]:
+        """The fields of the tokens' lines, row after row."""
+        separator = self.layout.separator
+        joined = separator.join(map(self.lines.__getitem__, self.rows.tolist()))
+        return joined.split(separator) if self.tokens else []
 
     def column(self, column: Column) -> list[str]:
         if isinstance(column, int):
             return self.cells[column :: self.layout.width]
-        return [attributes.get(column) or ABSENT for attributes in self.misc]
+        # Many treebanks write NER= on entities alone.
+        absent = ABSENT if "UPOS" in column else OUTSIDE
+        return [attributes.get(column) or absent for attributes in self.misc]
 
     @cached_property
     def misc(self) -> list[dict[str, str | None]]:

@@ -16,10 +16,6 @@ def read_text(runs: Iterable[str], source: str) -> Iterator[Table]:
         paragraphs = [split_sentences(paragraph) for paragraph in run.split("\n")[:-1]]
         sentences = [sentence for paragraph in paragraphs for sentence in paragraph]
         block = Block.of(sentences)
-        lines: list[str] = []
-        for sentence in sentences:
-            lines += sentence
-            lines.append("")
         sentence_of = np.repeat(np.arange(len(sentences)), np.diff(block.bounds))
         line_of = line + np.repeat(np.arange(len(paragraphs)), list(map(len, paragraphs)))
         yield Table(
@@ -27,9 +23,9 @@ def read_text(runs: Iterable[str], source: str) -> Iterator[Table]:
             bounds=block.bounds,
             source=source,
             layout=Layout(),
-            lines=lines,
+            text="".join(["\n".join(sentence) + "\n\n" for sentence in sentences]),
+            size=len(block.tokens) + len(sentences),
             rows=np.arange(len(block.tokens)) + sentence_of,
-            cells=block.tokens,
             line_numbers=line_of[sentence_of],
         )
         line += len(paragraphs)

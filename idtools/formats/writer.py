@@ -38,7 +38,7 @@ def _text(lines: Sequence[str]) -> str:
 
 
 def render(table: Table) -> str:
-    return _finish(table, _text(table.lines))
+    return _finish(table, table.text)
 
 
 def render_sentences(table: Table) -> str:
@@ -61,7 +61,7 @@ def render_tagged(table: Table, tags: Tags, marks_spans: bool, confidence: Array
     if table.layout.is_conllu:
         return _render_tagged_conllu(table, added, marks_spans)
     separator = table.layout.separator
-    endings = np.full(len(table.lines), "\n", object)
+    endings = np.full(table.size, "\n", object)
     row_endings = added[-1].spread([f"{separator}{name}\n" for name in added[-1].names], object)
     if confidence is not None:
         row_endings = tags.spread([separator + name for name in tags.names], object) + row_endings
@@ -73,9 +73,8 @@ def render_tagged(table: Table, tags: Tags, marks_spans: bool, confidence: Array
         endings[table.header] = (
             separator.join(["", *("predicted", "confidence")[: len(added)]]) + "\n"
         )
-    pieces = [""] * (2 * len(table.lines))
-    pieces[::2], pieces[1::2] = table.lines, endings.tolist()
-    return _finish(table, "".join(pieces))
+    template = table.text.replace("%", "%%").replace("\n", "%s")
+    return _finish(table, template % tuple(endings.tolist()))
 
 
 def add_attribute(misc: str, name: str, value: str) -> str:
@@ -118,14 +117,14 @@ def with_column(table: Table, column: Column, values: list[str]) -> Table:
     rows = zip(*[iter(cells)] * layout.width, strict=True)
     for place, line in zip(table.rows.tolist(), map(layout.separator.join, rows), strict=True):
         lines[place] = line
-    return replace(table, cells=cells, lines=lines)
+    return replace(table, text=_text(lines))
 
 
 def without_sentences(table: Table, dropped: Array) -> Table:
     """The table less some sentences and their comments. What starts a document or file stays."""
     if not dropped.any():
         return table
-    size = len(table.lines)
+    size = table.size
     blank = np.array([not line for line in table.lines])
     stops = np.union1d(np.flatnonzero(blank), [*table.document_markers, size]).astype(int)
     ends = stops[np.searchsorted(stops, table.rows[table.bounds[1:] - 1])]
@@ -145,7 +144,7 @@ def without_sentences(table: Table, dropped: Array) -> Table:
 class Joiner:
     """Writes several files as one, keeping the last sentence of each from running into the next."""
 
-    def __init__(self, write: Callable[[str], None]) -> None:
+    def __init__(self, write: Callable[[str], object]) -> None:
         self._write = write
         self._in_sentence = False
 

@@ -15,14 +15,8 @@ from idtools.neural.network import FastDropout, Network
 CASE_STYLES = 4
 
 
-class Convolution(nn.Linear):
-    """A linear layer over the rows that `neighbours` ([N, 3]) names for each row."""
-
-    def forward(self, rows: Tensor, neighbours: Tensor) -> Tensor:  # type: ignore[override]
-        return super().forward(side_by_side(rows, neighbours))
-
-
 def side_by_side(rows: Tensor, neighbours: Tensor) -> Tensor:
+    """For each row, the three that `neighbours` ([N, 3]) names, as one."""
     return nn.functional.embedding(neighbours, rows).flatten(1)
 
 
@@ -45,8 +39,7 @@ class CompactNetwork(Network):
         self.styles = nn.Embedding(CASE_STYLES, dimension)
         nn.init.normal_(self.styles.weight, std=0.02)
         self.layers = nn.ModuleList(
-            Convolution(3 * (width if depth else dimension), width)
-            for depth in range(len(dilations))
+            nn.Linear(3 * (width if depth else dimension), width) for depth in range(len(dilations))
         )
         self.output = nn.Linear(width, len(legal) - 1)
         self.dropout = FastDropout(dropout)
@@ -55,20 +48,30 @@ class CompactNetwork(Network):
         """Feature rows [N, F] to their sums [N, D]."""
         return nn.functional.embedding_bag(ids, self.table, mode="sum")
 
-    def forward(self, vectors: Tensor, styles: Tensor, before: Tensor, after: Tensor) -> Tensor:
-        """`before` and `after` count each row's neighbours in its sentence. Gives [N, K]."""
-        place = torch.arange(vectors.shape[0])
+    def neighbours(self, before: Tensor, after: Tensor) -> list[Tensor]:
+        """The rows that each layer reads, from how many each has on either side in its sentence."""
+        place = torch.arange(before.shape[0], dtype=before.dtype)
         around = {
             step: torch.stack(
                 [(place - step) * (before >= step), place, (place + step) * (after >= step)], 1
             )
             for step in set(self.dilations)
         }
-        hidden = vectors + self.styles(styles)
-        for depth, (layer, step) in enumerate(zip(self.layers, self.dilations, strict=True)):
-            update = layer(self.dropout(hidden), around[step]).relu()
-            hidden = hidden + update if depth else update
-        return self.output(hidden)
+        return [around[step] for step in self.dilations]
+
+    def states(
+        self, vectors: Tensor, styles: Tensor, before: Tensor, after: Tensor
+    ) -> list[Tensor]:
+        """The input, and the state after each layer."""
+        states = [vectors + self.styles(styles)]
+        for layer, neighbours in zip(self.layers, self.neighbours(before, after), strict=True):
+            update = layer(side_by_side(self.dropout(states[-1]), neighbours)).relu()
+            states.append(states[-1] + update if len(states) > 1 else update)
+        return states
+
+    def forward(self, vectors: Tensor, styles: Tensor, before: Tensor, after: Tensor) -> Tensor:
+        """Word vectors [N, D] to scores [N, K]."""
+        return self.output(self.states(vectors, styles, before, after)[-1])
 
     def settings(self) -> dict[str, Any]:
         rows, dimension = self.table.shape

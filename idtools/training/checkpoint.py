@@ -3,6 +3,7 @@
 import fcntl
 import json
 import shutil
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
@@ -17,6 +18,7 @@ from idtools.core.errors import ModelError
 from idtools.formats.sink import whole_file
 
 _FILE = "checkpoint.safetensors"
+_TIME_SHARE = 0.03
 
 
 @contextmanager
@@ -66,6 +68,7 @@ class Checkpoint:
         self._path, self._run = workspace / _FILE, run
         self._weights, self._optimiser = weights, optimiser
         self._best = [weight.detach().clone() for weight in weights]
+        self._due = 0.0
 
     @torch.no_grad()
     def keep_as_best(self) -> None:
@@ -75,7 +78,14 @@ class Checkpoint:
     def return_to_best(self) -> None:
         torch._foreach_copy_(self._weights, self._best)
 
-    def save(self, progress: Progress) -> None:
+    def save_if_due(self, progress: Progress) -> None:
+        """As often as it can be done in a small share of the time."""
+        began = time.monotonic()
+        if began >= self._due:
+            self._save(progress)
+            self._due = began + (time.monotonic() - began) / _TIME_SHARE
+
+    def _save(self, progress: Progress) -> None:
         tensors: dict[str, Tensor] = {}
         for place, weight in enumerate(self._weights):
             parts = {

@@ -1,8 +1,9 @@
 """What each architecture brings to the one training loop."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,12 +13,16 @@ from torch import Tensor
 from idtools.core.arrays import Array
 from idtools.core.block import Block
 from idtools.core.errors import ModelError
+from idtools.engine.batching import Batch
 from idtools.engine.features import FEATURES, RESERVED_ROWS, Vocabulary, feature_keys, slots_of
 from idtools.engine.packing import Packing
 from idtools.engine.subwords import MAX_WINDOW, Subwords
 from idtools.formats.model_folder import TOKENIZER
 from idtools.neural.compact import CompactNetwork
 from idtools.neural.network import Network
+from idtools.training.int8 import Exportable
+from idtools.training.int8_compact import int8_compact
+from idtools.training.int8_transformer import int8_transformer
 from idtools.training.recipe import Recipe
 
 _ONE_BATCH = 1 << 16
@@ -30,6 +35,7 @@ class Learner:
     network: Network
     front_end: Subwords | Packing
     head: list[torch.nn.Parameter]  # these take the head's learning rate
+    to_int8: Callable[[Sequence[Batch]], Exportable]  # given a sample
     pads: bool  # so sentences of a length should share a batch
     settings: dict[str, Any] = field(default_factory=dict)  # for the manifest
     files: dict[str, str] = field(default_factory=dict)  # for the model folder
@@ -51,6 +57,7 @@ def transformer_learner(name: str, model: Any, legal: Tensor) -> Learner:
         network,
         Subwords(tokenizer, window, padding=True),
         network.head_parameters(),
+        partial(int8_transformer, network),
         pads=True,
         settings={"window": window},
         files={TOKENIZER: tokenizer.to_str()},
@@ -116,7 +123,12 @@ def _compact(recipe: Recipe, labels: list[str], legal: Tensor, text: Block) -> L
 
     front_end = Packing(Vocabulary(keys).rows, recipe.dilations, _ONE_BATCH)
     return Learner(
-        network, front_end, [network.table, network.crf.transitions], pads=False, blur=forget
+        network,
+        front_end,
+        [network.table, network.crf.transitions],
+        partial(int8_compact, network),
+        pads=False,
+        blur=forget,
     )
 
 

@@ -32,8 +32,9 @@ from idtools.training.objectives import emissions_of, loss_of, padding_for
 from idtools.training.recipe import Recipe
 
 _SHARD_BATCHES = 100
-_CHECKPOINT_SECONDS = 120
+_MAX_EXTENDED_EPOCHS = 50
 _MAX_GRADIENT_NORM = 1.0
+_BAR = "training: {l_bar}{bar}| {elapsed}<{remaining}"
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,6 @@ def dev_score(learner: Learner, lessons: Lessons, batch_size: int) -> float:
         predicted[batch.rows] = learner.network.crf.viterbi(
             emissions_of(learner, batch)[words], mask
         )[mask].numpy()
-    learner.network.train()
     tags = Tags(lessons.targets.labels, predicted)
     return headline_score(lessons.dev.tags, tags, dev.bounds, lessons.dev.marks_spans)
 
@@ -93,7 +93,9 @@ class Trainer:
         )
         self._words_per_step = np.diff(lessons.examples.bounds)[lessons.sentences].sum() / steps
         self._shards = min(math.ceil(steps / _SHARD_BATCHES), len(lessons.sentences))
-        self.epochs = max(recipe.epochs, math.ceil(recipe.min_steps / steps))
+        self.epochs = max(
+            recipe.epochs, min(math.ceil(recipe.min_steps / steps), _MAX_EXTENDED_EPOCHS)
+        )
 
     def _shard(self, epoch: int, shard: int) -> Iterator[tuple[Examples, float]]:
         """Its batches, each with how far through the whole run it is, from 0 to 1."""
@@ -125,41 +127,37 @@ class Trainer:
         self._optimiser.step()
         self._optimiser.zero_grad()
 
+    def _epoch(self, progress: Progress, checkpoint: Checkpoint, bar: tqdm) -> None:
+        """What is left of the current epoch, and its dev pass."""
+        self._learner.network.train()
+        for shard in range(progress.shard, self._shards):
+            if shard > progress.shard:
+                progress.shard = shard
+                checkpoint.save_if_due(progress)
+            for batch, done in self._shard(progress.epoch, shard):
+                self._step(batch, done)
+                bar.update(done - bar.n)
+        progress.dev_scores.append(dev_score(self._learner, self._lessons, self._recipe.batch_size))
+        progress.epoch, progress.shard = progress.epoch + 1, 0
+        if progress.best_epoch == progress.epoch:
+            checkpoint.keep_as_best()
+        checkpoint.save_if_due(progress)
+
     def fit(self, workspace: Path, run: str, verbose: bool) -> Progress:
         """Train, or go on training, and leave the network at its best epoch."""
         checkpoint = Checkpoint(workspace, run, list(self._weights), self._optimiser)
         progress = checkpoint.resume()
-        say = (lambda line: tqdm.write(line, sys.stderr)) if verbose else (lambda line: None)
-        if progress != Progress():
-            say(f"resuming after epoch {progress.epoch}")
+        done = (progress.epoch + progress.shard / self._shards) / self.epochs
+        if done and verbose:
+            tqdm.write(f"resuming, {done:.0%} of the way through", sys.stderr)
         measure = "F1" if self._lessons.dev.marks_spans else "accuracy"
-        self._learner.network.train()
-        saved = time.monotonic()
-        shape = "{l_bar}{bar}| {elapsed}<{remaining}"
-        start = (progress.epoch + progress.shard / self._shards) / self.epochs
-        with tqdm(
-            total=1.0, initial=start, desc="training", bar_format=shape, disable=None, leave=False
-        ) as bar:
+        with tqdm(total=1.0, initial=done, bar_format=_BAR, disable=None, leave=False) as bar:
             while progress.epoch < self.epochs:
                 began = time.monotonic()
-                while progress.shard < self._shards:
-                    if time.monotonic() - saved > _CHECKPOINT_SECONDS:
-                        checkpoint.save(progress)
-                        saved = time.monotonic()
-                    for batch, done in self._shard(progress.epoch, progress.shard):
-                        self._step(batch, done)
-                        bar.update(done - bar.n)
-                    progress.shard += 1
-                score = dev_score(self._learner, self._lessons, self._recipe.batch_size)
-                progress = Progress(progress.epoch + 1, 0, [*progress.dev_scores, score])
-                if progress.best_epoch == progress.epoch:
-                    checkpoint.keep_as_best()
-                checkpoint.save(progress)
-                saved = time.monotonic()
-                say(
-                    f"epoch {progress.epoch} of {self.epochs}: "
-                    f"dev {measure} {score:.2f}, {saved - began:.1f} s"
-                )
+                self._epoch(progress, checkpoint, bar)
+                score, seconds = progress.dev_scores[-1], time.monotonic() - began
+                if verbose:
+                    place = f"epoch {progress.epoch} of {self.epochs}"
+                    tqdm.write(f"{place}: dev {measure} {score:.2f}, {seconds:.1f} s", sys.stderr)
         checkpoint.return_to_best()
-        self._learner.network.eval()
         return progress

@@ -42,7 +42,7 @@ class Recipe:
     rows: int = 120_000
     dimension: int = 64
     width: int = 128
-    dilations: tuple[int, ...] = (1, 2, 4, 1)
+    dilations: tuple[int, ...] = (1, 2, 4)
     forgetting: float = 1.0  # a feature seen n times is hidden with chance this / (this + n)
 
 

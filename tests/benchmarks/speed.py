@@ -89,9 +89,7 @@ def memory():
         )
         source, words = write_words("new-types.conll", sentences, words)
         found = run(ours("tag", source, "-o", options.work / "out"))
-        print(
-            f"  {words:10,} words, half of them new: {found.megabytes:4.0f} MB in {found.seconds:.1f} s"
-        )
+        print(f"  {words:10,} words, half new: {found.megabytes:4.0f} MB in {found.seconds:.1f} s")
 
 
 def transformer():
@@ -117,7 +115,8 @@ def transformer():
 
 
 def training():
-    log = run(ours("train", "-v", "-o", options.work / "model", "--dev", DEV, TRAIN)).stderr
+    arguments = ["-v", "--seed", options.seed, "-o", options.work / "model", "--dev", DEV, TRAIN]
+    log = run(ours("train", *arguments)).stderr
     epochs = [float(seconds) for seconds in re.findall(r"([\d.]+) s$", log, re.MULTILINE)]
     mean = statistics.mean(epochs)
     print(
@@ -181,6 +180,7 @@ if __name__ == "__main__":
     parser.add_argument(
         "--flair", nargs="+", default=["32,bf16"], help="batch sizes and precisions"
     )
+    parser.add_argument("--seed", default=1, help="for `training`")
     options = parser.parse_intermixed_args()
     options.model = options.model or options.work / "model"
     options.work.mkdir(parents=True, exist_ok=True)

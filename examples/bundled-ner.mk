@@ -9,7 +9,7 @@ IDTOOLS_DATA ?= $(EXAMPLES)../../shared/data
 WORK ?= build/bundled-ner
 MODEL ?= $(EXAMPLES)../idtools/models/ner
 GOLD := $(IDTOOLS_DATA)/ner/idner-news-2k
-TEACHERS := $(WORK)/teacher-1
+TEACHERS := $(WORK)/teacher-1 $(WORK)/teacher-2
 
 .DELETE_ON_ERROR:
 .PHONY: student

@@ -44,6 +44,27 @@ def test_tags_are_rewritten(before, options, after):
     assert convert(lines(before), *options) == lines(after)
 
 
+def test_names_that_miss_the_files_own_are_reported():
+    text = lines("Sari B-PERSON / ke O / Bogor B-PLACE")
+    assert "has PERSON, PLACE" in failure("convert", "--keep", "PER,LOC", stdin=text)
+    assert "has PERSON, PLACE" in run("convert", "--keep", "LOC", stdin=text).stderr
+    assert "has PERSON, PLACE" in run("convert", "--map", "B-PERSON=B-PER", stdin=text).stderr
+    assert not run("convert", "--map", "PERSON=PER", "--keep", "PER,ORG", stdin=text).stderr
+
+
+@pytest.mark.parametrize("spelling", ["ner=", "NE=", ""])
+def test_entities_in_misc_under_another_name(spelling):
+    assert "Bogor\tPROPN\tB-LOC\n" in convert(CONLLU.replace("NER=", spelling), "--to", "conll")
+
+
+def test_exclude_where_a_column_numbers_the_sentences(tmp_path):
+    (tmp_path / "test").write_text("Sari pergi.\n")
+    text = lines("sentence_id,word,tag / 1,Ya,O / 2,Sari,B-PER / 2,pergi,O / 3,Ya,O")
+    assert convert(text, "--exclude", tmp_path / "test") == lines(
+        "sentence_id,word,tag / 1,Ya,O / 3,Ya,O"
+    )
+
+
 def test_pos_tags_have_no_scheme():
     assert "span tags" in failure("convert", "--scheme", "bio", stdin=lines("a NN / b VB"))
 

@@ -139,5 +139,24 @@ def test_files_whose_tokens_differ_name_the_line(gold):
     )
 
 
+@pytest.mark.parametrize("added", ["PROPN VERB", "LABEL_1 LABEL_0", "1 0"])
+def test_the_gold_is_never_scored_against_its_own_copy(tmp_path, added):
+    (tmp_path / "gold").write_text(lines("Sari B-PER / pergi O"))
+    tagged = lines("Sari B-PER {} / pergi O {}").format(*added.split())
+    assert "--tag-column" in failure("eval", tmp_path / "gold", "-", stdin=tagged)
+
+
+def test_a_header_says_which_column_is_which():
+    found = scores(stdin=lines("word y_pred y_true / Sari B-PER B-PER / pergi B-PER O"))
+    assert (found["precision"], found["recall"]) == (50, 100)
+
+
+def test_poor_predictions_are_scored_not_refused():
+    assert scores(stdin=lines("Sari B-PER O / di O O / Bogor B-LOC B-ORG"))["f1"] == 0
+    assert scores(stdin=lines("5 B-PERCENT O / Sari O B-PER / Bogor B-LOC B-LOC"))["f1"] == 50
+    nested = lines("Bank B-ORG O / Jawa I-ORG B-LOC / tutup O O")
+    assert "nested" in failure("eval", stdin=nested)
+
+
 def test_nothing_is_no_score():
     assert "no tokens" in failure("eval")

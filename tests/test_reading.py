@@ -70,6 +70,21 @@ VARIANTS = {
     .replace("\n O", "\n")
     .replace("B-LOC O", "B-LOC B-ORG"),
     "tag first": lines("B-PER Sari / O pergi / / O Ke / B-LOC Jawa / I-LOC Barat"),
+    "dotted index": INDEXED.replace(" ", ". ", 1).replace("\n2 ", "\n2. ").replace("\n3 ", "\n3. "),
+    "offsets": lines(
+        "0 4 Sari B-PER / 5 10 pergi O / / 11 13 Ke O / 14 18 Jawa B-LOC / 19 24 Barat I-LOC"
+    ),
+    "pos first": lines(
+        "NNP Sari B-PER / VB pergi O / / IN Ke O / NNP Jawa B-LOC / NNP Barat I-LOC"
+    ),
+    "sentence numbers alone": lines(
+        "1,Sari,B-PER / 1,pergi,O / 2,Ke,O / 2,Jawa,B-LOC / 2,Barat,I-LOC"
+    ),
+    "a sentence name on its first row": lines(
+        "Sentence #,Word,Tag / S: 1,Sari,B-PER / ,pergi,O / S: 2,Ke,O / ,Jawa,B-LOC / ,Barat,I-LOC"
+    ),
+    "pandas": lines(",0,1 / 0,Sari,B-PER / 1,pergi,O / ,, / 3,Ke,O / 4,Jawa,B-LOC / 5,Barat,I-LOC"),
+    "joined files with headers": "kata jenis\n" + CLEAN.replace("\n\n", "\nkata jenis\n"),
     "header": "Token NER\n" + CLEAN,
     "title and header": "Data berita bulan Juni\n\nWORD\tLABEL\n" + TABBED,
     "semicolons": "kata;tag\n" + CLEAN.replace(" ", ";").replace("\n\n", "\n;\n"),
@@ -105,6 +120,8 @@ def test_a_named_encoding(labelled, encoding):
         ("1 NUM O / 2 NUM O / 3 NUM O", ["1", "2", "3"]),
         ("2014 NUM O / tiba VERB O", ["2014", "tiba"]),
         ("1 BANJIR O / 2 DI O / 3 BEKASI B-LOC", ["BANJIR", "DI", "BEKASI"]),
+        ("saya pron / # sym / makan verb", ["saya", "#", "makan"]),
+        ('""""\tO / Sari\tB-PER', ['"', "Sari"]),
         ("kata O / Sari B-PER", ["kata", "Sari"]),
         ("di / \u00ad / \u200b / Medan", ["di", "\u00ad", "\u200b", "Medan"]),
         ("Rp\u00a05 O / a\u2028b O / \u0085 O", ["Rp\u00a05", "a\u2028b", "\u0085"]),
@@ -127,6 +144,9 @@ def test_odd_tokens_are_tokens(tables, content, tokens):
             "Sari pergi / Budi pulang / Ani makan",
             [["Sari", "pergi"], ["Budi", "pulang"], ["Ani", "makan"]],
         ),
+        ("Urus e-KTP / Cek e-Tilang", [["Urus", "e-KTP"], ["Cek", "e-Tilang"]]),
+        ("Kerjakan PR", [["Kerjakan", "PR"]]),
+        ("#Banjir meluas / Mantap", [["#Banjir", "meluas"], ["Mantap"]]),
         ("[Video] Sari pergi", [["[", "Video", "]", "Sari", "pergi"]]),
     ],
 )
@@ -148,6 +168,8 @@ def test_prose_is_never_taken_for_columns(tables, text, expected):
         ),
         (lines("Sari / pergi"), "in:1: no column seems to hold tags"),
         (lines("Ketua KPK / Ketua DPR / Anggota MPR"), "--from text or --from conll"),
+        (lines("Sari B / Dewi I / pergi O"), "in:1: expected a tag in column 2.*'B'"),
+        (lines("1\tSari tiba pagi / 2\tBanjir rendam kota"), "records"),
         ('{"text": "Sari pergi"}\n', "records"),
         (b"Sari B-PER\npergi O\n\xff O\n", "in:3: these bytes are not utf-8"),
         (CLEAN.encode("utf-16-le"), "in:1: a NUL byte"),
@@ -178,6 +200,16 @@ def test_a_file_of_many_chunks_keeps_its_sentences_and_line_numbers(tables):
     assert "".join(map(render, read)) == text
     with pytest.raises(DataError, match=f"in:{text.count(chr(10)) + 1}: expected 3 columns"):
         tables(text + "rusak\n")
+
+
+def test_numbered_sentences_stay_whole_across_chunks(tables):
+    corpus = invented_corpus(9000, 0)
+    rows = [(str(number), *row) for number, sentence in enumerate(corpus) for row in sentence]
+    assert sentences(tables(as_conll([rows]))) == [[row[0] for row in rows] for rows in corpus]
+
+
+def test_an_unfamiliar_header_is_known_by_standing_alone(labelled):
+    assert labelled("kata\tgolongan\n" + "Sari\tPerson\npergi\tO\n" * 10)[1] == ["Person", "O"] * 10
 
 
 def test_an_endless_sentence_is_cut_after_a_full_stop(tables):

@@ -35,6 +35,10 @@ def test_each_scheme_is_read_written_and_detected(name):
     )
 
 
+def test_prefixes_may_come_last():
+    assert listed(read("PER-B PER-I PER-B O")) == [(0, 2, "PER"), (2, 3, "PER")]
+
+
 def test_bare_types():
     assert listed(read("Person Person O Place Person")) == [
         (0, 2, "Person"),

@@ -53,6 +53,16 @@ def test_conllu_gets_its_tags_in_misc_and_keeps_all_else():
     assert json.loads(run("eval", "--json", stdin=twice).stdout)["correct"] == 2
 
 
+def test_gold_on_entities_alone_is_kept_apart_from_predictions():
+    row = "{}\t{}" + "\t_" * 7 + "\t{}\n"
+    words = [(1, "Sari", "_"), (2, "tiba", "_"), (3, "di", "_"), (4, "Bogor", "NER=B-LOC")]
+    tagged = run("tag", stdin="".join(row.format(*word) for word in words)).stdout
+    found = json.loads(run("eval", "--json", stdin=tagged).stdout)
+    assert (found["gold"], found["predicted"]) == (1, 2)
+    late = (row.format(1, "Ya", "_") + "\n") * 20_000 + row.format(1, "Bogor", "NER=B-LOC")
+    assert ":40001: NER= is first used here" in failure("tag", stdin=late)
+
+
 def test_confidence_is_shared_by_a_span_and_does_not_confuse_the_scorer():
     tagged = run(
         "tag", "--confidence", stdin=lines("Joko B-PER / Widodo I-PER / tiba O / . O")

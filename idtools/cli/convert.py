@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import click
 
 from idtools.cli import options
-from idtools.cli.command import Filter
+from idtools.cli.command import Filter, complain
 
 
 @click.command(
@@ -84,7 +84,7 @@ def main(
     with open_output(output) as write:
         held_out = Reader(encoding=exclude_encoding)
         excluded = sentence_keys(table for path in exclude for table in held_out.tables(path))
-        conversion = Conversion(to, tag_column, scheme, mapping, keep, excluded)
+        conversion = Conversion(to, tag_column, scheme, mapping, keep, excluded, complain)
         joiner = Joiner(write)
         for path in files:
             tables = conversion(reader.tables(path))

@@ -66,7 +66,8 @@ def main(
     from idtools.formats.convert import Converter
     from idtools.formats.reader import Reader
     from idtools.formats.sink import open_output
-    from idtools.formats.writer import Joiner, render_tagged
+    from idtools.formats.tag_writer import TagWriter
+    from idtools.formats.writer import Joiner
     from idtools.jobs.models import load_tagger
 
     reader = Reader(format_name, encoding, token_column, follow=True)
@@ -75,7 +76,8 @@ def main(
         joiner = Joiner(write)
         for path in files:
             tables = map(Converter(to), reader.tables(path))
+            writer = TagWriter(bool(tagger.scheme))
             joiner.add_file(
-                render_tagged(table, prediction.tags, bool(tagger.scheme), prediction.confidence)
+                writer.render(table, *prediction)
                 for table, prediction in tagger.tag_blocks(tables, confidence)
             )

@@ -9,6 +9,12 @@ from idtools.core.spans import Spans
 from idtools.core.tags import OUTSIDE, Tags, join_tag, split_tag
 
 
+def are_related(first: str, second: str) -> bool:
+    """Whether one name may be short for the other, as PER is for Person."""
+    short, long = sorted((first.casefold(), second.casefold()), key=len)
+    return long.startswith(short)
+
+
 class Relabeller:
     """Applies `--map`, then `--keep`, then `--scheme` to the blocks of one column, in order."""
 
@@ -21,10 +27,13 @@ class Relabeller:
         self._scheme = scheme
         self._shapes: Counter[Shape] = Counter()
 
+    def renamed(self, old: str) -> str:
+        return self._type_mapping.get(old.casefold(), old)
+
     def _new_type(self, old: str) -> str:
-        new = self._type_mapping.get(old.casefold(), old)
+        new = self.renamed(old)
         unwanted = self._keep and new.casefold() not in self._keep
-        return "" if unwanted or new == OUTSIDE else new
+        return "" if unwanted or new.upper() == OUTSIDE else new
 
     def retype(self, spans: Spans) -> Spans:
         return spans.retyped([self._new_type(name) for name in spans.types.names])

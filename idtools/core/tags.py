@@ -13,6 +13,7 @@ from idtools.core.arrays import Array
 OUTSIDE = "O"
 BARE = ""  # the prefix of a tag that has none, such as `Person`
 _PREFIXED = re.compile(r"([BIESLU])[-_](\w.*)", re.IGNORECASE)
+_SUFFIXED = re.compile(r"([A-Za-z]{2,})[-_]([BIES])")
 # No POS tagset that has a tag called O gives it to this many words.
 _OUTSIDE_SHARE = 0.2
 
@@ -24,6 +25,8 @@ def split_tag(tag: str) -> tuple[str, str]:
     if match := _PREFIXED.fullmatch(tag):
         prefix, type_ = match.groups()
         return prefix.upper(), type_.upper() if prefix.islower() else type_
+    if match := _SUFFIXED.fullmatch(tag):
+        return match[2], match[1]
     return BARE, tag
 
 
@@ -76,5 +79,8 @@ class Tags:
         prefixes = self._prefixes()
         stray = prefixes == BARE
         if np.all(stray | (prefixes == OUTSIDE)):
-            stray &= self.spread([not name[:1].isalpha() for name in self.names], bool)
+            untyped = {"B", "I"} if {"B", "I"} <= set(self.names) else set()
+            stray &= self.spread(
+                [name in untyped or not name[:1].isalpha() for name in self.names], bool
+            )
         return int(stray.argmax()) if stray.any() else None

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 
 from idtools.core.errors import DataError, listed
-from idtools.core.relabel import Relabeller
+from idtools.core.relabel import Relabeller, are_related
 from idtools.core.schemes import Scheme
 from idtools.evaluate.pairing import Pair
 from idtools.evaluate.scores import Scores, SpanTally
@@ -13,14 +13,17 @@ _ENOUGH_TO_TELL = 5
 
 def _is_renamed(gold: str, predicted: str, scores: Scores, tally: SpanTally) -> bool:
     """Whether two classes, each missing on the other side, look like two names for one."""
-    short, long = sorted((gold.casefold(), predicted.casefold()), key=len)
     if scores.marks_spans:
         pair = (gold.casefold(), predicted.casefold())
         together = sum(total for (a, b), total in tally.same_extent.items() if (a[0], b[0]) == pair)
     else:
         together = tally.tag_pairs[gold, predicted]
-    related = long.startswith(short) and (scores.marks_spans or long == short)
-    return related or together >= max(_ENOUGH_TO_TELL, scores.classes[predicted].predicted / 2)
+    related = (
+        are_related(gold, predicted) if scores.marks_spans else gold.lower() == predicted.lower()
+    )
+    return (related and together > 0) or together >= max(
+        _ENOUGH_TO_TELL, scores.classes[predicted].predicted / 2
+    )
 
 
 def _check_names(

@@ -1,5 +1,6 @@
 """Bringing gold and predicted tags side by side, from one file or from two."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -10,7 +11,15 @@ from idtools.core.arrays import Array
 from idtools.core.errors import DataError, quoted
 from idtools.core.tags import Tags
 from idtools.formats.table import Table
-from idtools.formats.tag_columns import TagColumn, gold_beside, gold_column, predicted_column
+from idtools.formats.tag_columns import (
+    TagColumn,
+    gold_beside,
+    gold_column,
+    predicted_column,
+    tag_columns,
+)
+
+_PROBABILITY = re.compile(r"[01]\.\d+")
 
 
 class Pair(NamedTuple):
@@ -63,6 +72,8 @@ class Pairing:
                     table, self.gold_wanted, "--gold-column", like=predictions.column
                 )
                 _alike(table, gold, predictions.column)
+                if not self.predicted_wanted and tags.strings() == gold.read(table).strings():
+                    predictions.refuse_copy_of(table)
             yield Pair(gold.read(table), table.bounds, tags, bounds, gold.marks_spans)
         predictions.finish()
 
@@ -82,6 +93,7 @@ class _Predictions:
         self._tables = (table for table in tables if table.tokens)
         self._wanted, self._source = wanted, source
         self.column: TagColumn | None = None
+        self._first: Table | None = None
         self._tokens: list[str] = []
         self._tags: list[str] = []
         self._lines = self._starts = np.empty(0, int)
@@ -89,6 +101,7 @@ class _Predictions:
     def _fill(self, size: int) -> None:
         while len(self._tokens) < size and (table := next(self._tables, None)):
             self.column = self.column or predicted_column(table, self._wanted)
+            self._first = self._first or table
             self._starts = np.append(self._starts, table.bounds[:-1] + len(self._tokens))
             self._lines = np.append(self._lines, table.line_numbers)
             self._tokens += table.tokens
@@ -115,6 +128,26 @@ class _Predictions:
         del self._tokens[:size], self._tags[:size]
         self._lines, self._starts = self._lines[size:], self._starts[self._starts >= size] - size
         return tags, bounds
+
+    def refuse_copy_of(self, gold: Table) -> None:
+        """Tags equal to the gold's, with more added after them, are the gold's passed through."""
+        assert self._first and self.column
+        table, column = self._first, self.column.column
+        if table.layout.is_conllu:
+            added = (
+                len(tag_columns(table)) > len(tag_columns(gold))
+                and self.column != tag_columns(table)[-1]
+            )
+        else:
+            later = range(max(int(column) + 1, gold.layout.width), table.layout.width)
+            added = any(
+                not all(map(_PROBABILITY.fullmatch, table.column(place))) for place in later
+            )
+        if added:
+            raise table.error(
+                f"column {self.column} repeats the gold tags, and what follows it does not look "
+                "like tags of their kind: choose with --tag-column"
+            )
 
     def finish(self) -> None:
         self._fill(1)

@@ -100,7 +100,8 @@ def parse_table(text: str, layout: Layout, source: str, first_line: int) -> Tabl
     if len(ragged := np.flatnonzero(is_row & (widths != layout.width))):
         place = int(ragged[0])
         cause = f"expected {layout.width} column{'s' * (layout.width > 1)}, found {widths[place]}"
-        raise DataError(cause, source, first_line + place)
+        hint = " (if this is prose, say --from text)" if layout.width == 1 else ""
+        raise DataError(cause + hint, source, first_line + place)
     rows = np.flatnonzero(is_row)
     if (
         layout.separator == " "
@@ -111,10 +112,20 @@ def parse_table(text: str, layout: Layout, source: str, first_line: int) -> Tabl
     if layout.is_conllu:
         rows = _words_among(rows, lines.column(rows, 0), source, first_line)
 
-    starts = np.flatnonzero(np.diff(np.cumsum(is_break)[rows], prepend=-1))
+    headers = [preamble - 1] if 0 < preamble <= len(is_row) else []
+    if layout.names and not layout.is_conllu:
+        repeated = _repeated_headers(lines, rows, layout)
+        is_break[repeated], rows = True, np.setdiff1d(rows, repeated)
+        headers += repeated
+
+    is_start = np.diff(np.cumsum(is_break)[rows], prepend=-1) > 0
+    for column in layout.sentence_columns:
+        names = np.array(lines.column(rows, column), object)
+        named = np.flatnonzero(names != "")
+        is_start[named[1:]] |= names[named[1:]] != names[named[:-1]]
     return Table(
         tokens=lines.column(rows, layout.token_column),
-        bounds=np.append(starts, len(rows)),
+        bounds=np.append(np.flatnonzero(is_start), len(rows)),
         source=source,
         layout=layout,
         text=text,
@@ -122,8 +133,19 @@ def parse_table(text: str, layout: Layout, source: str, first_line: int) -> Tabl
         rows=rows,
         line_numbers=rows + first_line,
         document_markers=markers,
-        header=preamble - 1 if 0 < preamble <= len(is_row) else None,
+        headers=headers,
     )
+
+
+def _repeated_headers(lines: _Lines, rows: Array, layout: Layout) -> list[int]:
+    """Files that were joined have one each."""
+    header = layout.separator.join(layout.names)
+    firsts = np.array(list(map(str.lower, lines.column(rows, 0))), object)
+    return [
+        place
+        for place in rows[firsts == layout.names[0]].tolist()
+        if lines[place].lower() == header
+    ]
 
 
 def _words_among(rows: Array, ids: list[str], source: str, first_line: int) -> Array:
@@ -148,12 +170,21 @@ def _end_of_sentences(text: str) -> int:
     return text.rfind("\n\n") + 2 if "\n\n" in text else 0
 
 
+def _end_of_named_sentences(text: str, layout: Layout, source: str, first_line: int) -> int:
+    """Before the last sentence that a column names, which may not be whole yet."""
+    if not layout.sentence_columns:
+        return 0
+    table = parse_table(text, layout, source, first_line)
+    last = table.rows[table.bounds[-2]] if len(table.bounds) > 2 else 0
+    return sum(len(line) + 1 for line in table.lines[:last])
+
+
 def read_columns(runs: Iterable[str], layout: Layout, source: str) -> Iterator[Table]:
     """Tables of whole sentences. One without lines says that the input pauses."""
     text, line = "", 1
     for run in runs:
         text += tidy(run, layout)
-        while cut := _end_of_sentences(text):
+        while cut := _end_of_sentences(text) or _end_of_named_sentences(text, layout, source, line):
             table = parse_table(text[:cut], layout, source, line)
             text, line = text[cut:], line + table.size
             yield table

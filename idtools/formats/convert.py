@@ -7,9 +7,9 @@ import numpy as np
 from idtools.formats.conll import parse_table
 from idtools.formats.kinds import Kind
 from idtools.formats.layout import CONLLU, Layout
-from idtools.formats.table import ABSENT, Table
-from idtools.formats.tag_columns import NER, UPOS, TagColumn, main_layers, tag_columns
-from idtools.formats.writer import add_attribute
+from idtools.formats.table import ABSENT, NER, Table
+from idtools.formats.tag_columns import UPOS, TagColumn, main_layers, tag_columns
+from idtools.formats.tag_writer import add_attribute
 
 
 class Converter:
@@ -69,6 +69,6 @@ def _to_conllu(table: Table, columns: list[TagColumn]) -> tuple[list[str], Layou
             lines += [rows[place], ""] if place in lasts else [rows[place]]
         elif place in markers:
             lines.append("# newdoc")
-        elif line and place != table.header:
+        elif line and place not in table.headers:
             lines.append(line if line.startswith("#") else "# " + line)
     return lines, CONLLU

@@ -15,6 +15,7 @@ _FAMILIAR_TAGS = frozenset(
     "VBP VBT VBZ WH WP Z".split()
 )
 _NUMBER = re.compile(r"\d+(?:[-.,]\d+)?")
+_IDENTIFIER = re.compile(r"[A-Za-z]{0,4}[-_]?\d+(?:[-.,_:]\d+)*[.):]?")  # 7, 7., 1-7, w7
 _ROWS_TO_SHOW_A_TAGSET = 20
 
 
@@ -22,7 +23,7 @@ class Kind(Enum):
     WORDS = auto()
     SPAN_TAGS = auto()
     OPAQUE_TAGS = auto()
-    NUMBERS = auto()
+    NUMBERS = auto()  # and identifiers
     EMPTY = auto()
 
 
@@ -50,14 +51,16 @@ def are_familiar(values: Sequence[str]) -> bool:
 def kind_of(values: Sequence[str]) -> Kind:
     if share(PLACEHOLDERS.__contains__, values) > 0.5 and not any(map(is_span_tag, values)):
         return Kind.EMPTY
-    if all(map(is_number, values)):
-        return Kind.NUMBERS
     tags = Tags.of(values)
     # Words keep coming up new; a tagset soon repeats itself.
     closed = len(tags.names) <= 3 * len(values) ** 0.5
-    could_be_spans = tags.mark_spans() and any(map(is_span_tag, tags.names))
+    # `e-KTP` is spelt as the end of a span, but no column has only those.
+    opens = (is_span_tag(name) and split_tag(name)[0] not in "EL" for name in tags.names)
+    could_be_spans = tags.mark_spans() and any(opens)
     if could_be_spans and (closed or share(is_span_tag, values) >= 0.5):
         return Kind.SPAN_TAGS
+    if all(map(_IDENTIFIER.fullmatch, values)):
+        return Kind.NUMBERS
     if are_familiar(values):
         return Kind.OPAQUE_TAGS
     repeats = len(values) >= max(_ROWS_TO_SHOW_A_TAGSET, 2 * len(tags.names))

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 
 from idtools.core.errors import DataError, listed, quoted
-from idtools.formats.kinds import Kind, is_number, is_span_tag
+from idtools.formats.kinds import Kind, are_familiar, is_number, is_span_tag
 
 DOCUMENT_MARKER = "-DOCSTART-"
 CONLLU_NAMES = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
@@ -40,6 +40,7 @@ class Layout:
     names: tuple[str, ...] = ()  # from the header, in lower case
     header_line: int = 0  # the lines down to this one are a title and a header
     delimiter: str | None = None  # a spreadsheet's, which is a tab while in memory
+    sentence_columns: tuple[int, ...] = ()  # without blank lines, a new value starts a sentence
     last_values: frozenset[str] = frozenset()  # those met in the last column, when it was detected
 
     @property
@@ -76,4 +77,4 @@ CONLLU = Layout(
 
 
 def _is_tag_like(field: str) -> bool:
-    return is_span_tag(field) or field == field.upper()
+    return is_span_tag(field) or field == field.upper() or are_familiar([field])

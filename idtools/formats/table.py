@@ -8,11 +8,13 @@ from idtools.core.arrays import Array
 from idtools.core.block import Block
 from idtools.core.errors import DataError
 from idtools.core.tags import OUTSIDE
+from idtools.formats.kinds import is_span_tag
 from idtools.formats.layout import Layout
 
 # A column's index, or in CoNLL-U the name of an attribute in MISC.
 Column = int | str
 ABSENT = "_"
+NER = "NER"
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,7 +26,7 @@ class Table(Block):
     rows: Array  # the one that each token is on, from 0
     line_numbers: Array  # each token's line in the source
     document_markers: Sequence[int] = ()  # counted as `rows` are
-    header: int | None = None
+    headers: Sequence[int] = ()
 
     # Tagging needs neither of these two, and they would cost as much as the rest of reading.
     @cached_property
@@ -48,11 +50,20 @@ class Table(Block):
     @cached_property
     def misc(self) -> list[dict[str, str | None]]:
         """Each token's attributes in CoNLL-U's last column."""
-        from conllu.parser import parse_dict_value
-
         fields = self.column(self.layout.width - 1)
-        parsed = {field: dict(parse_dict_value(field) or {}) for field in set(fields)}
+        parsed = {field: _attributes(field) for field in set(fields)}
         return [parsed[field] for field in fields]
 
     def error(self, cause: str, token: int = 0) -> DataError:
         return DataError(cause, self.source, int(self.line_numbers[token]))
+
+
+def _attributes(misc: str) -> dict[str, str | None]:
+    from conllu.parser import parse_dict_value
+
+    parsed = parse_dict_value(misc) or {}
+    # Some files have the bare tag there.
+    return dict(
+        (NER, name) if not value and is_span_tag(name) else (name, value)
+        for name, value in parsed.items()
+    )

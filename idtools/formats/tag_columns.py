@@ -1,18 +1,20 @@
 """Finding the column that holds the tags. Where two could, or none does, that is an error."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
 
-from idtools.core.arrays import Array
+from idtools.core.arrays import Array, ranges
 from idtools.core.errors import listed, quoted
+from idtools.core.spans import Spans
 from idtools.core.tags import Tags, split_tag
-from idtools.formats.kinds import PLACEHOLDERS, TAG_KINDS, Kind
+from idtools.formats.header import GOLD_HEAD, PREDICTED_HEAD
+from idtools.formats.kinds import PLACEHOLDERS, TAG_KINDS, Kind, is_span_tag
 from idtools.formats.layout import CONLLU_NAMES
 from idtools.formats.table import ABSENT, Column, Table
 
 UPOS = CONLLU_NAMES.index("upos")
-NER = "NER"
 PREDICTED = "Pred"  # before NER or UPOS, in MISC, where the usual place is taken
 _PHRASE_TYPES = frozenset("NP VP PP ADVP ADJP SBAR PRT".split())
 
@@ -46,7 +48,7 @@ def _examine(table: Table, column: Column) -> TagColumn:
 def named_column(table: Table, wanted: str) -> TagColumn:
     """The column that an option names: by number, by header, or by its attribute in MISC."""
     if table.layout.is_conllu and wanted.lower() not in CONLLU_NAMES:
-        for name in _attribute_names(table):
+        for name in attribute_names(table):
             if name.lower() == wanted.lower():
                 return _examine(table, name)
     column = table.layout.find_column(wanted, table.source)
@@ -55,8 +57,10 @@ def named_column(table: Table, wanted: str) -> TagColumn:
     return _examine(table, column)
 
 
-def _attribute_names(table: Table) -> list[str]:
-    return list(dict.fromkeys(name for attributes in table.misc for name in attributes))
+def attribute_names(table: Table) -> list[str]:
+    """Predictions last, though gold that is written on entities alone may show up after them."""
+    names = dict.fromkeys(name for attributes in table.misc for name in attributes)
+    return sorted(names, key=lambda name: name.startswith(PREDICTED))
 
 
 def tag_columns(table: Table) -> list[TagColumn]:
@@ -65,8 +69,8 @@ def tag_columns(table: Table) -> list[TagColumn]:
     columns: list[Column]
     if layout.is_conllu:
         columns = [UPOS] if set(table.column(UPOS)) - PLACEHOLDERS else []
-        for name in _attribute_names(table):
-            if name.rstrip("0123456789") in (NER, PREDICTED + NER, PREDICTED + "UPOS"):
+        for name in attribute_names(table):
+            if name.rstrip("0123456789") == PREDICTED + "UPOS" or _holds_spans(table, name):
                 columns.append(name)
     else:
         others = [place for place in range(layout.width) if place != layout.token_column]
@@ -75,6 +79,20 @@ def tag_columns(table: Table) -> list[TagColumn]:
             # Too few rows to show an unfamiliar tagset; words would have spaces or be many.
             columns = [place for place in others if _may_be_tags(table, place)]
     return [_examine(table, column) for column in columns]
+
+
+def _holds_spans(table: Table, attribute: str) -> bool:
+    values = {attributes.get(attribute) for attributes in table.misc}
+    is_named = attribute.rstrip("0123456789").upper().endswith("NER")
+    return is_named or (all(is_span_tag(value) for value in values if value) and any(values))
+
+
+def _headed(table: Table, columns: list[TagColumn], head: re.Pattern[str]) -> list[TagColumn]:
+    """Those that a header names so; if it names none, all."""
+    names = dict(enumerate(table.layout.names))
+    return [
+        c for c in columns if isinstance(c.column, int) and head.search(names.get(c.column, ""))
+    ] or columns
 
 
 def _may_be_tags(table: Table, place: int) -> bool:
@@ -102,6 +120,12 @@ def _is_nested_in(table: Table, inner: TagColumn, outer: TagColumn) -> bool:
         and np.sum(around[marked] != "") >= 0.9 * marked.sum()
         and np.sum(around[marked] == inside[marked]) <= marked.sum() / 2
     )
+
+
+def _is_inside_longer(table: Table, inner: TagColumn, outer: TagColumn) -> bool:
+    spans = Spans.read(Tags.of(table.column(outer.column)), table.bounds)
+    long = spans.stops - spans.starts > 1
+    return bool(np.any(_types(table, inner)[ranges(spans.starts[long], spans.stops[long])] != ""))
 
 
 def main_layers(table: Table, columns: list[TagColumn]) -> list[TagColumn]:
@@ -135,7 +159,7 @@ def gold_column(
     columns = tag_columns(table)
     if like:
         columns = [column for column in columns if column.marks_spans == like.marks_spans]
-    return _only(table, main_layers(table, columns), _what(like), option)
+    return _only(table, main_layers(table, _headed(table, columns, GOLD_HEAD)), _what(like), option)
 
 
 def _what(like: TagColumn | None) -> str:
@@ -152,11 +176,13 @@ def predicted_column(table: Table, wanted: str | None) -> TagColumn:
     spans = [column for column in columns if column.marks_spans]
     if spans and len(columns) - len(spans) == 1:  # a lone other column is POS or an annotator
         columns = spans
-    last = _only(table, columns[-1:], "predicted tags", "--tag-column")
+    last = _only(
+        table, _headed(table, columns, PREDICTED_HEAD)[-1:], "predicted tags", "--tag-column"
+    )
     nested = (
         last.marks_spans
-        and len(spans) > 1
-        and np.sum(_types(table, last) != "") > 0
+        and last in spans[1:][-1:]
+        and _is_inside_longer(table, last, spans[-2])
         and not _is_syntactic(table, spans[-2])
         and _is_nested_in(table, last, spans[-2])
     )
@@ -183,4 +209,9 @@ def gold_beside(table: Table, wanted: str | None, predicted: TagColumn) -> TagCo
     if predicted.marks_spans:
         syntactic = _is_syntactic(table, predicted)
         columns = [column for column in columns if _is_syntactic(table, column) == syntactic]
-    return _only(table, main_layers(table, columns), _what(predicted), "--gold-column")
+    return _only(
+        table,
+        main_layers(table, _headed(table, columns, GOLD_HEAD)),
+        _what(predicted),
+        "--gold-column",
+    )

@@ -1,17 +1,19 @@
 """What id-convert does to a file: drop sentences, rewrite tags, change the format."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from idtools.core.errors import DataError, listed
 from idtools.core.overlap import sentence_key
-from idtools.core.relabel import Relabeller
+from idtools.core.relabel import Relabeller, are_related
 from idtools.core.schemes import SCHEMES
+from idtools.core.tags import split_tag
 from idtools.formats.convert import Converter
+from idtools.formats.editing import with_column, without_sentences
 from idtools.formats.table import Table
 from idtools.formats.tag_columns import TagColumn, gold_column
-from idtools.formats.writer import with_column, without_sentences
 
 
 def sentence_keys(tables: Iterable[Table]) -> set[str]:
@@ -43,25 +45,50 @@ class Conversion:
     mapping: Mapping[str, str]
     keep: Sequence[str]
     excluded: set[str]
+    warn: Callable[[str], None]
 
     def __call__(self, tables: Iterable[Table]) -> Iterator[Table]:
         relabels = bool(self.scheme or self.mapping or self.keep)
         relabeller = Relabeller(self.mapping, self.keep, SCHEMES.get(self.scheme or ""))
         convert = Converter(self.format_name)
         column: TagColumn | None = None
+        met: set[str] = set()
         for table in tables:
             if table.tokens and (relabels or self.tag_column):
                 column = column or gold_column(table, self.tag_column)
-                table = self._relabel(table, column, relabeller) if relabels else table
+                table = self._relabel(table, column, relabeller, met) if relabels else table
             if self.excluded and table.tokens:
                 keys = zip(*_keys(table), strict=True)
                 table = without_sentences(
                     table, np.array([not self.excluded.isdisjoint(pair) for pair in keys])
                 )
             yield convert(table, column if self.tag_column else None)
+        if met:
+            self._check_names(met, relabeller, table.source)
 
-    def _relabel(self, table: Table, column: TagColumn, relabeller: Relabeller) -> Table:
+    def _check_names(self, met: set[str], relabeller: Relabeller, source: str) -> None:
+        """Names that miss the file's own would drop every entity, or change nothing, in silence."""
+        present = {name.casefold() for name in met}
+        if self.mapping and present.isdisjoint(map(str.casefold, self.mapping)):
+            self.warn(f"{source}: --map names {listed(self.mapping)}, but it has {listed(met)}")
+        kept = set(map(str.casefold, self.keep))
+        renamed = {relabeller.renamed(name).casefold() for name in met}
+        cause = f"--keep names {listed(self.keep)}, but it has {listed(met)}: see --map"
+        if any(are_related(a, b) for a in kept - renamed for b in renamed - kept - {"o"}):
+            raise DataError(cause, source)
+        if kept and kept.isdisjoint(renamed):
+            self.warn(f"{source}: {cause}")
+
+    def _relabel(
+        self, table: Table, column: TagColumn, relabeller: Relabeller, met: set[str]
+    ) -> Table:
+        """Adds the types or opaque tags that it finds to `met`."""
         tags = column.read(table)
+        met.update(
+            filter(
+                None, (split_tag(name)[1] if column.marks_spans else name for name in tags.names)
+            )
+        )
         if column.marks_spans:
             tags = relabeller.span_tags(tags, table.bounds)
         elif self.scheme or self.keep:

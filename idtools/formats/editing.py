@@ -1,0 +1,54 @@
+"""Tables with a column rewritten, or with sentences left out."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from idtools.core.arrays import Array
+from idtools.formats.conll import parse_table
+from idtools.formats.kinds import is_span_tag
+from idtools.formats.table import Column, Table
+from idtools.formats.writer import as_text
+
+
+def with_column(table: Table, column: Column, values: list[str]) -> Table:
+    """The table with other values in one column."""
+    layout, cells, lines = table.layout, list(table.cells), list(table.lines)
+    if layout.separator == " " and (spaced := [value for value in set(values) if " " in value]):
+        raise table.error(f"the tag {spaced[0]!r} has a space, which separates this file's columns")
+    if isinstance(column, str):
+        start, column = column + "=", layout.width - 1
+        values = [
+            "|".join(
+                start + value if part.startswith(start) or is_span_tag(part) else part
+                for part in misc.split("|")
+            )
+            for misc, value in zip(table.column(column), values, strict=True)
+        ]
+    cells[column :: layout.width] = values
+    rows = zip(*[iter(cells)] * layout.width, strict=True)
+    for place, line in zip(table.rows.tolist(), map(layout.separator.join, rows), strict=True):
+        lines[place] = line
+    return replace(table, text=as_text(lines))
+
+
+def without_sentences(table: Table, dropped: Array) -> Table:
+    """The table less some sentences and their comments. What starts a document or file stays."""
+    if not dropped.any():
+        return table
+    size = table.size
+    blank = np.array([not line for line in table.lines])
+    stops = np.union1d(np.flatnonzero(blank), [*table.document_markers, size]).astype(int)
+    ends = stops[np.searchsorted(stops, table.rows[table.bounds[1:] - 1])]
+    ends[:-1] = np.minimum(ends[:-1], table.rows[table.bounds[1:-1]] - 1)
+    kept = ~np.append(dropped, False)[np.searchsorted(ends, np.arange(size))]
+    kept[[place for place, line in enumerate(table.lines) if line.startswith("# newdoc")]] = True
+    for place in table.document_markers:
+        kept[place] = True
+        kept[place + 1 : place + 2] |= blank[place + 1 : place + 2]
+    kept[list(table.headers)] = True
+    first_line = int(table.line_numbers[0] - table.rows[0])
+    kept[: max(table.layout.header_line - first_line + 1, 0)] = True
+    text = as_text([line for line, keep in zip(table.lines, kept.tolist(), strict=True) if keep])
+    numbers = table.line_numbers[np.repeat(~dropped, np.diff(table.bounds))]
+    return replace(parse_table(text, table.layout, table.source, first_line), line_numbers=numbers)

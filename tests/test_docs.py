@@ -1,0 +1,28 @@
+"""What the docs and examples show must run."""
+
+import re
+import subprocess
+
+from support import ROOT, run
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
+
+
+def test_the_readme_shows_real_output():
+    sentence = re.search(r"echo '(.*?)'", blocks("README.md", "sh")[0])[1]
+    assert run("tag", stdin=sentence).stdout.strip() == blocks("README.md", "text")[0].strip()
+
+
+def test_the_python_example(capsys):
+    exec(blocks("docs/tagging.md", "python")[0], {})
+    assert capsys.readouterr().out.startswith("Joko Widodo PER 0 2 ")
+
+
+def test_the_bundled_recipe_shows_test_sentences_only_to_the_filters(tmp_path):
+    recipe = ["make", "-n", "-f", ROOT / "examples/bundled-ner.mk", f"WORK={tmp_path}"]
+    steps = subprocess.run(recipe, capture_output=True, text=True, check=True).stdout
+    steps = steps.replace("\\\n", "").splitlines()
+    assert [step.split()[0] for step in steps if "test.txt" in step] == ["python3", "id-convert"]
+    assert f"--unlabelled {tmp_path}/news.conll" in steps[-1]

@@ -12,6 +12,7 @@ import idtools
 from idtools.core.arrays import bounds_of
 from idtools.core.block import Block
 from idtools.core.machine import cgroup_quotas
+from idtools.engine import runtime
 from idtools.engine.batching import cut_windows
 from idtools.engine.features import Vocabulary, feature_keys
 from idtools.engine.loading import load_folder
@@ -49,6 +50,12 @@ def test_int8_follows_the_torch_network(model):
     )
     assert np.mean(fast.argmax(1) == exact.argmax(1)) > 0.995
     assert 0 < np.abs(fast - exact).mean() < 0.03 * exact.std()
+
+
+def test_the_kernels_for_cpus_without_vnni_give_the_same_scores(model, monkeypatch):
+    native = emissions(load_folder(model), SENTENCES)
+    monkeypatch.setattr(runtime, "_has_vnni", lambda: False)
+    np.testing.assert_array_equal(emissions(load_folder(model), SENTENCES), native)
 
 
 def test_scores_do_not_depend_on_the_batch_or_the_cores(model):

@@ -42,15 +42,8 @@ def _trace(network: Exportable, path: Path) -> None:
     model = program.model_proto
     # These hold stack traces, with the paths of the machine that trained it.
     graph = model.graph
-    for part in (
-        model,
-        graph,
-        *graph.node,
-        *graph.input,
-        *graph.output,
-        *graph.value_info,
-        *graph.initializer,
-    ):
+    values = [*graph.input, *graph.output, *graph.value_info, *graph.initializer]
+    for part in (model, graph, *graph.node, *values):
         del part.metadata_props[:]
     onnx.save(model, path)
 

@@ -8,7 +8,6 @@ import math
 import sys
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -25,9 +24,9 @@ from idtools.engine.batching import within_budget
 from idtools.evaluate.scores import headline_score
 from idtools.training.augment import augment
 from idtools.training.checkpoint import Checkpoint, Progress
-from idtools.training.corpus import Corpus
-from idtools.training.examples import Examples, Targets
+from idtools.training.examples import Examples
 from idtools.training.learners import Learner
+from idtools.training.lessons import Lessons
 from idtools.training.objectives import emissions_of, loss_of, padding_for
 from idtools.training.recipe import Recipe
 
@@ -35,14 +34,6 @@ _SHARD_BATCHES = 100
 _MAX_EXTENDED_EPOCHS = 50
 _MAX_GRADIENT_NORM = 1.0
 _BAR = "training: {l_bar}{bar}| {elapsed}<{remaining}"
-
-
-@dataclass(frozen=True)
-class Lessons:
-    examples: Examples
-    targets: Targets
-    sentences: Array  # those of an epoch, some of them several times
-    dev: Corpus
 
 
 def batches_of(learner: Learner, examples: Examples, size: int, random: Random) -> list[Array]:

@@ -59,7 +59,7 @@ _COMPACT = Recipe(
     swap_rate=0.3,
 )
 _DISTILLED = replace(
-    _COMPACT, head="softmax", epochs=10, batch_size=4096, dropout=0.1, swap_rate=0.15
+    _COMPACT, head="softmax", epochs=20, batch_size=4096, dropout=0.1, swap_rate=0.1
 )
 
 

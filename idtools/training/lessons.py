@@ -1,0 +1,75 @@
+"""Gold sentences, and those that teachers label, gathered into what the loop trains on."""
+
+import math
+import sys
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from idtools.core.arrays import Array
+from idtools.core.block import Block
+from idtools.core.errors import DataError
+from idtools.core.overlap import sentence_key
+from idtools.engine.tagger import Tagger
+from idtools.training.corpus import Corpus, check_dev, choose_labels, gold_examples, hold_out
+from idtools.training.examples import Examples, Targets, digest, joined
+from idtools.training.recipe import Recipe
+from idtools.training.teachers import check_alike, soft_labels
+
+
+@dataclass(frozen=True)
+class Lessons:
+    examples: Examples
+    targets: Targets
+    sentences: Array  # those of an epoch, some of them several times
+    dev: Corpus
+
+    def digests(self) -> dict[str, str]:
+        labels = self.targets.likeliest[self.examples.rows].tolist()
+        return {
+            "train": digest(self.examples, self.targets.labels, labels),
+            "dev": digest(self.dev.block, self.dev.tags.strings()),
+        }
+
+
+def gold_lessons(
+    gold: Corpus, dev: Corpus | None, recipe: Recipe, teachers: Sequence[Tagger]
+) -> Lessons:
+    """The labels are the teachers', if there are any."""
+    if teachers:
+        check_alike(teachers)
+        targets = Targets.of(teachers[0].labels, teachers[0].scheme)
+    else:
+        targets = Targets.of(*choose_labels(gold, recipe.scheme))
+    examples = gold_examples(gold, targets).shortened(targets)
+    if dev:
+        check_dev(dev, targets)
+    else:
+        examples, dev = hold_out(examples, targets, gold.source)
+    return Lessons(examples, targets, np.arange(len(examples)), dev)
+
+
+def with_soft_labels(
+    gold: Lessons, recipe: Recipe, teachers: Sequence[Tagger], unlabelled: Iterable[Block]
+) -> Lessons:
+    # Interned, millions of words take the memory of their types.
+    blocks = [Block(list(map(sys.intern, b.tokens)), b.bounds) for b in unlabelled if b.tokens]
+    if not blocks:
+        raise DataError("the --unlabelled files have no sentences")
+    labels, scheme = gold.targets.labels, gold.targets.scheme
+    targets = Targets.of(labels, scheme, soft_labels(teachers, blocks, labels))
+    text = joined([gold.examples, *blocks])
+    rows = np.concatenate([gold.examples.rows, np.arange(len(labels), len(targets.likeliest))])
+    pooled = Examples(text.tokens, text.bounds, rows)
+
+    # Dev sentences go only now, so that the cached labels serve any dev set.
+    dev_keys = set(map(sentence_key, gold.dev.block.sentences()))
+    kept = np.array([sentence_key(sentence) not in dev_keys for sentence in pooled.sentences()])
+    kept[: len(gold.examples)] = True
+    pooled = pooled.take(np.flatnonzero(kept)).shortened(targets)
+
+    is_gold = pooled.rows[pooled.bounds[:-1]] < len(labels)
+    repeats = math.ceil(recipe.gold_share * len(pooled.tokens) / len(gold.examples.tokens))
+    again = np.tile(np.flatnonzero(is_gold), max(repeats - 1, 0))
+    return Lessons(pooled, targets, np.concatenate([np.arange(len(pooled)), again]), gold.dev)

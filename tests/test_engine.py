@@ -1,6 +1,7 @@
 """The CPU engine, under both architectures."""
 
 import random
+import zlib
 from itertools import pairwise
 
 import numpy as np
@@ -21,6 +22,8 @@ from idtools.engine.runtime import Graph
 from idtools.engine.subwords import Subwords
 from idtools.engine.tagger import Tagger
 from idtools.engine.type_cache import TypeCache
+from idtools.formats.conll import read_columns
+from idtools.formats.layout import Layout
 from idtools.formats.model_folder import GRAPH, TOKENIZER
 
 SENTENCES = [[row[0] for row in sentence] for sentence in invented_corpus(300, 5)]
@@ -134,21 +137,31 @@ def test_case_brackets_and_accents_change_only_the_shape():
     assert len(set(keys[:, -1])) == 3
 
 
-def test_the_type_cache_is_bounded_and_computes_a_type_once():
+def from_bytes(words):
+    return next(read_columns(["\n".join(words) + "\n"], Layout(), "in"))
+
+
+@pytest.mark.parametrize("block_of", [lambda words: Block.of([words]), from_bytes])
+def test_the_type_cache_is_bounded_and_computes_a_type_once(block_of):
     computed = []
 
-    def lengths(words):
+    def checksums(words):
         computed.extend(words)
-        return np.array([[len(word)] for word in words])
+        return np.array([[zlib.crc32(word.encode())] for word in words])
 
-    cache = TypeCache(lengths, capacity=100)
-    assert cache(["bb", "c", "bb"]).ravel().tolist() == [2, 1, 2]
-    assert cache(["c", "ddd"]).ravel().tolist() == [1, 3]
+    cache = TypeCache(checksums, capacity=100)
+
+    def check(words):
+        assert cache(block_of(words)).ravel().tolist() == [zlib.crc32(w.encode()) for w in words]
+
+    check(["bb", "c", "bb"])
+    check(["c", "ddd"])
     assert computed[1:] == ["bb", "c", "ddd"]
+    alike = ["a" * size + end for size in range(20) for end in ("a", "b", "\u00e9")]
     for start in range(0, 5000, 50):
-        words = [str(number) for number in range(start, start + 50)]
-        assert cache(words).ravel().tolist() == list(map(len, words))
-        assert len(cache) <= 150
+        check([*map(str, range(start, start + 20)), *alike])
+        check(alike)
+        assert len(cache) <= 180
 
 
 @pytest.mark.parametrize(

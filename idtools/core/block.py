@@ -1,21 +1,30 @@
 """The block: some whole sentences, as one flat list of tokens and its offsets."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from itertools import chain, pairwise
 from typing import TypeVar
 
 from idtools.core.arrays import Array, bounds_of
+from idtools.core.encoded import EncodedWords
 
 Item = TypeVar("Item")
 
 
-@dataclass(frozen=True, eq=False)
 class Block:
     """Sentence `i` is `tokens[bounds[i]:bounds[i + 1]]`, and none is empty."""
 
-    tokens: list[str]
-    bounds: Array
+    def __init__(self, tokens: list[str], bounds: Array) -> None:
+        self.tokens, self.bounds = tokens, bounds
+
+    @property
+    def size(self) -> int:
+        """How many tokens."""
+        return int(self.bounds[-1])
+
+    @property
+    def encoded(self) -> EncodedWords | None:
+        """The tokens as bytes, where they came that way."""
+        return None
 
     @staticmethod
     def of(sentences: Iterable[Sequence[str]]) -> "Block":

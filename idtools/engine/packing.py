@@ -52,9 +52,9 @@ class Packing:
         return np.diff(block.bounds)
 
     def batches(self, block: Block) -> Iterator[Batch]:
-        if not block.tokens:
+        if not block.size:
             return
-        rows = self._cache(block.tokens)
+        rows = self._cache(block)
         # Capitals mean little in a headline, and their absence little where there are none at all.
         styles = np.bitwise_or.reduceat(rows[:, -1], block.bounds[:-1])
         styles = np.repeat(styles.astype(np.int64), np.diff(block.bounds))

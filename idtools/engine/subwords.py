@@ -60,7 +60,7 @@ class Subwords:
         return rows
 
     def _flatten(self, block: Block) -> tuple[Array, Array]:
-        rows = self._cache(block.tokens)
+        rows = self._cache(block)
         used = rows != _NONE
         return rows[used], bounds_of(used.sum(1))
 

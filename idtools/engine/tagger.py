@@ -78,12 +78,12 @@ class Tagger:
 
         try:
             for block in blocks:
-                emissions = np.empty((len(block.tokens), len(self.labels)), np.float32)
+                emissions = np.empty((block.size, len(self.labels)), np.float32)
                 runs = [
                     (batch, start(batch, emissions)) for batch in self._front_end.batches(block)
                 ]
                 pending.append((block, emissions, runs))
-                yield from finished(ahead=1 if block.tokens else 0)
+                yield from finished(ahead=1 if block.size else 0)
             yield from finished(ahead=0)
         finally:
             pool.shutdown(cancel_futures=True)

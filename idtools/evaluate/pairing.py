@@ -39,7 +39,7 @@ class Pairing:
     def _filled(self, tables: Iterable[Table]) -> Iterator[Table]:
         for table in tables:
             self.document_markers += len(table.document_markers)
-            if table.tokens:
+            if table.size:
                 yield table
 
     def within(self, tables: Iterable[Table]) -> Iterator[Pair]:
@@ -90,7 +90,7 @@ class _Predictions:
     """The predicted file, handed out in the gold file's portions."""
 
     def __init__(self, tables: Iterable[Table], wanted: str | None, source: str) -> None:
-        self._tables = (table for table in tables if table.tokens)
+        self._tables = (table for table in tables if table.size)
         self._wanted, self._source = wanted, source
         self.column: TagColumn | None = None
         self._first: Table | None = None
@@ -109,7 +109,7 @@ class _Predictions:
 
     def matching(self, gold: Table) -> tuple[Tags, Array]:
         """The tags for this table's tokens, and the sentence bounds that came with them."""
-        size = len(gold.tokens)
+        size = gold.size
         self._fill(size)
         if self._tokens[:size] != gold.tokens:
             for place, (ours, theirs) in enumerate(zip(self._tokens, gold.tokens, strict=False)):

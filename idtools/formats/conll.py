@@ -9,6 +9,7 @@ from idtools.core.arrays import Array
 from idtools.core.errors import DataError, quoted
 from idtools.formats.kinds import is_number
 from idtools.formats.layout import DOCUMENT_MARKER, Layout, is_document_marker, is_metadata, unquote
+from idtools.formats.lines import NEWLINE, Lines
 from idtools.formats.table import Table
 
 # A longer run without a blank line is cut, so that memory stays flat. It must exceed a chunk, or
@@ -20,12 +21,7 @@ _CUT_AFTER = (
     re.compile(r"[\t ]O\n"),
     re.compile(r"\n"),
 )
-_NEWLINE, _SPACE = ord("\n"), ord(" ")
 _SPACES = re.compile(" {2,}")
-
-
-def _bytes(text: str) -> Array:
-    return np.frombuffer(text.encode(), np.uint8)
 
 
 def _tidy_line(line: str, separator: str) -> str:
@@ -41,46 +37,17 @@ def tidy(text: str, layout: Layout) -> str:
     """The same lines, without the spaces and tabs that separate nothing."""
     if layout.delimiter:
         text = "\n".join(unquote(line, layout.delimiter) for line in text.split("\n"))
-    data = _bytes("\n" + text)
-    blank, newline = data <= _SPACE, data == _NEWLINE
+    data = np.frombuffer(b"\n" + text.encode(), np.uint8)
+    blank, newline = data <= ord(" "), data == NEWLINE
     if not np.any(blank[1:] & blank[:-1] & ~(newline[1:] & newline[:-1])):
         return text
     return "\n".join([_tidy_line(line, layout.separator) for line in text.split("\n")])
 
 
-class _Lines:
-    """Where the lines and fields of some text start, in its bytes."""
-
-    def __init__(self, text: str, separator: str) -> None:
-        self._data = data = _bytes(text)
-        marks = np.flatnonzero((data == _NEWLINE) | (data == ord(separator)))
-        self._field_starts = np.append(0, marks + 1)
-        self._first_fields = np.append(0, np.flatnonzero(data[marks] == _NEWLINE) + 1)
-        self._starts = self._field_starts[self._first_fields]
-        self.widths = np.diff(self._first_fields)
-        self.initials = data[self._starts[:-1]]
-
-    def __getitem__(self, line: int) -> str:
-        return self._data[self._starts[line] : self._starts[line + 1] - 1].tobytes().decode()
-
-    def count(self, character: str) -> Array:
-        """How often each line has it."""
-        return np.diff(np.flatnonzero(self._data == ord(character)).searchsorted(self._starts))
-
-    def column(self, rows: Array, column: int) -> list[str]:
-        fields = self._first_fields[rows] + column
-        starts, stops = self._field_starts[fields], self._field_starts[fields + 1]
-        runs = np.diff(np.column_stack([starts, stops]).ravel(), prepend=0)
-        wanted = np.repeat(np.tile([False, True], len(rows)), runs)
-        picked = self._data[: len(wanted)][wanted]
-        picked[np.cumsum(stops - starts) - 1] = _NEWLINE
-        return picked.tobytes().decode().split("\n")[:-1]
-
-
 def parse_table(text: str, layout: Layout, source: str, first_line: int) -> Table:
     """Tidy lines that hold whole sentences."""
-    lines = _Lines(text, layout.separator)
-    is_break = lines.initials == _NEWLINE
+    lines = Lines(text, layout.separator)
+    is_break = lines.initials == NEWLINE
     is_row = ~is_break
     preamble = max(layout.header_line - first_line + 1, 0)
     is_row[:preamble] = False
@@ -110,7 +77,7 @@ def parse_table(text: str, layout: Layout, source: str, first_line: int) -> Tabl
     ):
         raise DataError("a tab, where spaces separate columns", source, first_line + int(tabbed[0]))
     if layout.is_conllu:
-        rows = _words_among(rows, lines.column(rows, 0), source, first_line)
+        rows = _words_among(rows, lines.column(rows, 0).strings(), source, first_line)
 
     headers = [preamble - 1] if 0 < preamble <= len(is_row) else []
     if layout.names and not layout.is_conllu:
@@ -120,16 +87,16 @@ def parse_table(text: str, layout: Layout, source: str, first_line: int) -> Tabl
 
     is_start = np.diff(np.cumsum(is_break)[rows], prepend=-1) > 0
     for column in layout.sentence_columns:
-        names = np.array(lines.column(rows, column), object)
+        names = np.array(lines.column(rows, column).strings(), object)
         named = np.flatnonzero(names != "")
         is_start[named[1:]] |= names[named[1:]] != names[named[:-1]]
     return Table(
-        tokens=lines.column(rows, layout.token_column),
+        words=lines.column(rows, layout.token_column),
         bounds=np.append(np.flatnonzero(is_start), len(rows)),
         source=source,
         layout=layout,
         text=text,
-        size=len(is_row),
+        line_count=len(is_row),
         rows=rows,
         line_numbers=rows + first_line,
         document_markers=markers,
@@ -137,10 +104,10 @@ def parse_table(text: str, layout: Layout, source: str, first_line: int) -> Tabl
     )
 
 
-def _repeated_headers(lines: _Lines, rows: Array, layout: Layout) -> list[int]:
+def _repeated_headers(lines: Lines, rows: Array, layout: Layout) -> list[int]:
     """Files that were joined have one each."""
     header = layout.separator.join(layout.names)
-    firsts = np.array(list(map(str.lower, lines.column(rows, 0))), object)
+    firsts = np.array(list(map(str.lower, lines.column(rows, 0).strings())), object)
     return [
         place
         for place in rows[firsts == layout.names[0]].tolist()
@@ -186,7 +153,7 @@ def read_columns(runs: Iterable[str], layout: Layout, source: str) -> Iterator[T
         text += tidy(run, layout)
         while cut := _end_of_sentences(text) or _end_of_named_sentences(text, layout, source, line):
             table = parse_table(text[:cut], layout, source, line)
-            text, line = text[cut:], line + table.size
+            text, line = text[cut:], line + table.line_count
             yield table
         if not run:
             yield parse_table("", layout, source, line)

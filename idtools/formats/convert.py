@@ -22,7 +22,7 @@ class Converter:
     def __call__(self, table: Table, chosen: TagColumn | None = None) -> Table:
         if self._format_name != ("conll" if table.layout.is_conllu else "conllu"):
             return table
-        if self._columns is None and table.tokens:
+        if self._columns is None and table.size:
             self._columns = [chosen] if chosen else tag_columns(table)
         convert = _to_columns if table.layout.is_conllu else _to_conllu
         lines, layout = convert(table, self._columns or [])
@@ -45,8 +45,8 @@ def _to_conllu(table: Table, columns: list[TagColumn]) -> tuple[list[str], Layou
     layout = table.layout
     pos = next((column.column for column in columns if not column.marks_spans), None)
     spans = [column for column in columns if column.marks_spans]
-    entities = main_layers(table, spans)[0].column if spans and table.tokens else None
-    misc = [ABSENT] * len(table.tokens)
+    entities = main_layers(table, spans)[0].column if spans and table.size else None
+    misc = [ABSENT] * table.size
     for place, kind in enumerate(layout.kinds):
         is_index = place < layout.token_column and kind is Kind.NUMBERS
         if place not in (layout.token_column, pos) and not is_index:

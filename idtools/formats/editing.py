@@ -36,7 +36,7 @@ def without_sentences(table: Table, dropped: Array) -> Table:
     """The table less some sentences and their comments. What starts a document or file stays."""
     if not dropped.any():
         return table
-    size = table.size
+    size = table.line_count
     blank = np.array([not line for line in table.lines])
     stops = np.union1d(np.flatnonzero(blank), [*table.document_markers, size]).astype(int)
     ends = stops[np.searchsorted(stops, table.rows[table.bounds[1:] - 1])]

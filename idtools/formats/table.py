@@ -6,6 +6,7 @@ from functools import cached_property
 
 from idtools.core.arrays import Array
 from idtools.core.block import Block
+from idtools.core.encoded import EncodedWords
 from idtools.core.errors import DataError
 from idtools.core.tags import OUTSIDE
 from idtools.formats.kinds import is_span_tag
@@ -17,18 +18,28 @@ ABSENT = "_"
 NER = "NER"
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Table(Block):
+    words: EncodedWords
+    bounds: Array
     source: str
     layout: Layout
     text: str  # whole lines, comments and blank ones too
-    size: int  # how many
+    line_count: int
     rows: Array  # the one that each token is on, from 0
     line_numbers: Array  # each token's line in the source
     document_markers: Sequence[int] = ()  # counted as `rows` are
     headers: Sequence[int] = ()
 
-    # Tagging needs neither of these two, and they would cost as much as the rest of reading.
+    @property
+    def encoded(self) -> EncodedWords:
+        return self.words
+
+    # Tagging needs none of these three, and they would cost more than the rest of reading.
+    @cached_property
+    def tokens(self) -> list[str]:  # type: ignore[override]
+        return self.words.strings()
+
     @cached_property
     def lines(self) -> list[str]:
         return self.text.split("\n")[:-1]
@@ -38,7 +49,7 @@ class Table(Block):
         """The fields of the tokens' lines, row after row."""
         separator = self.layout.separator
         joined = separator.join(map(self.lines.__getitem__, self.rows.tolist()))
-        return joined.split(separator) if self.tokens else []
+        return joined.split(separator) if self.size else []
 
     def column(self, column: Column) -> list[str]:
         if isinstance(column, int):

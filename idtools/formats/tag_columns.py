@@ -97,7 +97,7 @@ def _headed(table: Table, columns: list[TagColumn], head: re.Pattern[str]) -> li
 
 def _may_be_tags(table: Table, place: int) -> bool:
     values = set(table.column(place))
-    few = len(values) <= max(20, 3 * len(table.tokens) ** 0.5)
+    few = len(values) <= max(20, 3 * table.size**0.5)
     right_of_tokens = place > table.layout.token_column
     return table.layout.kinds[place] is Kind.WORDS and few and right_of_tokens
 

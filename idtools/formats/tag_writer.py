@@ -33,7 +33,7 @@ def _with_columns(table: Table, added: list[Tags]) -> str:
     row_endings = last.spread([f"{separator}{name}\n" for name in last.names], object)
     for tags in earlier:
         row_endings = tags.spread([separator + name for name in tags.names], object) + row_endings
-    endings = np.full(table.size, "\n", object)
+    endings = np.full(table.line_count, "\n", object)
     endings[table.rows] = row_endings
     endings[list(table.document_markers)] = ending(OUTSIDE, ABSENT)  # conlleval wants one width
     endings[list(table.headers)] = ending("predicted", "confidence")
@@ -53,7 +53,7 @@ class TagWriter:
         if confidence is not None:
             steps = np.rint(confidence * _CONFIDENCE_STEPS).astype(int)
             added.append(Tags(_probability_names(), steps))
-        if table.layout.is_conllu and table.tokens:
+        if table.layout.is_conllu and table.size:
             return self._in_conllu(table, added)
         return _with_columns(table, added)
 

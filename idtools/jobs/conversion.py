@@ -54,10 +54,10 @@ class Conversion:
         column: TagColumn | None = None
         met: set[str] = set()
         for table in tables:
-            if table.tokens and (relabels or self.tag_column):
+            if table.size and (relabels or self.tag_column):
                 column = column or gold_column(table, self.tag_column)
                 table = self._relabel(table, column, relabeller, met) if relabels else table
-            if self.excluded and table.tokens:
+            if self.excluded and table.size:
                 keys = zip(*_keys(table), strict=True)
                 table = without_sentences(
                     table, np.array([not self.excluded.isdisjoint(pair) for pair in keys])

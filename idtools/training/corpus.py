@@ -42,7 +42,7 @@ def read_corpus(files: Iterable[tuple[str, Iterable[Table]]], tag_column: str | 
     for name, tables in files:
         column = None
         for table in tables:
-            if table.tokens:
+            if table.size:
                 column = column or gold_column(table, tag_column)
                 blocks.append(Block(table.tokens, table.bounds))
                 tags += column.read(table).strings()

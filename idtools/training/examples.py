@@ -42,8 +42,10 @@ class Targets:
         return tags.spread([index.get(fold(name), -1) for name in tags.names], int)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Examples(Block):
+    tokens: list[str]
+    bounds: Array
     rows: Array  # each word's row in the targets
 
     def __len__(self) -> int:

@@ -54,7 +54,7 @@ def with_soft_labels(
     gold: Lessons, recipe: Recipe, teachers: Sequence[Tagger], unlabelled: Iterable[Block]
 ) -> Lessons:
     # Interned, millions of words take the memory of their types.
-    blocks = [Block(list(map(sys.intern, b.tokens)), b.bounds) for b in unlabelled if b.tokens]
+    blocks = [Block(list(map(sys.intern, b.tokens)), b.bounds) for b in unlabelled if b.size]
     if not blocks:
         raise DataError("the --unlabelled files have no sentences")
     labels, scheme = gold.targets.labels, gold.targets.scheme

@@ -39,7 +39,7 @@ def _opinions(teacher: Tagger, blocks: Sequence[Block]) -> list[Array]:
     paths = {block: folder / f"{digest(block)[:32]}.npy" for block in blocks}
     known = {block: found for block, path in paths.items() if (found := _cached(path)) is not None}
     missing = [block for block in blocks if block not in known]
-    words = sum(len(block.tokens) for block in missing)
+    words = sum(block.size for block in missing)
     with tqdm(
         total=words, desc="labelling", unit="word", unit_scale=True, disable=None, leave=False
     ) as bar:
@@ -48,7 +48,7 @@ def _opinions(teacher: Tagger, blocks: Sequence[Block]) -> list[Array]:
             known[block] = marginals.clip(min=_LEAST_LOG_PROBABILITY).astype(np.float16)
             with whole_file(paths[block]) as partial:
                 np.save(partial, known[block])
-            bar.update(len(block.tokens))
+            bar.update(block.size)
     return [known[block] for block in blocks]
 
 

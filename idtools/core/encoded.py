@@ -1,0 +1,42 @@
+"""Words as ranges of UTF-8 bytes, for work that need not make a string of each."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from idtools.core.arrays import Array, ranges
+
+KEY_BYTES = 15
+_MASKS = np.array([(1 << 8 * size) - 1 for size in range(9)], np.uint64)
+
+
+def to_bytes(text: str) -> Array:
+    """With room at the end, so that a key can be read from any word."""
+    return np.frombuffer(text.encode() + bytes(KEY_BYTES + 1), np.uint8)
+
+
+@dataclass(frozen=True, eq=False)
+class EncodedWords:
+    """`data` is from `to_bytes`. The words are in order, each with a separator after it."""
+
+    data: Array
+    starts: Array
+    lengths: Array
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    def __getitem__(self, chosen: Array | slice) -> "EncodedWords":
+        return EncodedWords(self.data, self.starts[chosen], self.lengths[chosen])
+
+    def strings(self) -> list[str]:
+        picked = self.data.take(ranges(self.starts, self.starts + self.lengths + 1))
+        picked[np.cumsum(self.lengths + 1) - 1] = ord("\n")
+        return picked.tobytes().decode().split("\n")[:-1]
+
+    def keys(self) -> tuple[Array, Array]:
+        """Two numbers that are a word's length and first `KEY_BYTES` bytes: all of a short one."""
+        eights = np.ndarray(len(self.data) - 7, "<u8", self.data, strides=(1,))
+        low = eights[self.starts] & _MASKS.take(self.lengths, mode="clip")
+        high = eights[self.starts + 8] & _MASKS[:8].take(self.lengths - 8, mode="clip")
+        return low, high | (np.minimum(self.lengths, 254).astype(np.uint64) << np.uint64(56))

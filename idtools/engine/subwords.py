@@ -13,7 +13,7 @@ from idtools.engine.type_cache import TypeCache
 MAX_WINDOW = 256
 _MAX_WORD_CHARACTERS = 100
 _MAX_WORD_SUBWORDS = 16
-_BATCH_SUBWORDS = 512
+_BATCH_SUBWORDS = 256
 _NONE = -1
 
 

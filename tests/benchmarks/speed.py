@@ -101,7 +101,7 @@ def transformer():
 
     # Its best workers, threads and batch size are found on a smaller file.
     trial, _ = sample(10_000)
-    choices = [(2, 1, 256), (2, 1, 1024), (1, 2, 1024), (1, 2, 4096)]
+    choices = [(2, 1, 128), (2, 1, 256), (2, 1, 1024), (1, 2, 1024)]
     trials = race({settings: theirs(trial, *settings) for settings in choices}, 1)
     best = min(trials, key=trials.get)
     source, words = sample(50_000)

@@ -5,6 +5,7 @@ import re
 import subprocess
 import sys
 from pathlib import Path
+from unittest import mock
 
 ROOT = Path(__file__).parent.parent
 
@@ -67,6 +68,16 @@ def invented_corpus(size, seed):
 
 def as_conll(sentences):
     return "".join("".join(" ".join(row) + "\n" for row in rows) + "\n" for rows in sentences)
+
+
+def assert_same_without_vnni(model):
+    import idtools
+    from idtools.core.block import Block
+
+    block = Block.of([[row[0] for row in rows] for rows in invented_corpus(50, 9)])
+    native = next(idtools.load(model).emissions([block]))[1]
+    with mock.patch("idtools.engine.runtime._has_vnni", return_value=False):
+        assert (next(idtools.load(model).emissions([block]))[1] == native).all()
 
 
 def _vocabulary():

@@ -80,7 +80,7 @@ def test_a_failure_midway_stops_the_rest_of_the_pipeline(name, tmp_path):
     half = run(name, stdin=LONG + "rusak\n", status=1).stdout
     assert half.endswith(f"\n{FAILURE_MARKER}\n")
     assert len(half) > len(LONG) / 3
-    for following in (["tag"], ["convert"], ["train", "-o", tmp_path / "model"]):
+    for following in (["tag"], ["convert"], ["train", "--tag-column", 3, "-o", tmp_path / "model"]):
         assert "failed midway" in failure(*following, stdin=half)
     assert not list(tmp_path.iterdir())
 

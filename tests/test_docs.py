@@ -21,7 +21,7 @@ def test_the_python_example(capsys):
 
 
 def test_the_bundled_recipe_shows_test_sentences_only_to_the_filters(tmp_path):
-    recipe = ["make", "-n", "-f", ROOT / "examples/bundled-ner.mk", f"WORK={tmp_path}"]
+    recipe = ["make", "-ns", "-f", ROOT / "examples/bundled-ner.mk", f"WORK={tmp_path}"]
     steps = subprocess.run(recipe, capture_output=True, text=True, check=True).stdout
     steps = steps.replace("\\\n", "").splitlines()
     assert [step.split()[0] for step in steps if "test.txt" in step] == ["python3", "id-convert"]

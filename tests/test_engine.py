@@ -6,14 +6,13 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
-from support import invented_corpus
+from support import assert_same_without_vnni, invented_corpus
 from tokenizers import Tokenizer
 
 import idtools
 from idtools.core.arrays import bounds_of
 from idtools.core.block import Block
 from idtools.core.machine import cgroup_quotas
-from idtools.engine import runtime
 from idtools.engine.batching import cut_windows
 from idtools.engine.features import Vocabulary, feature_keys
 from idtools.engine.loading import load_folder
@@ -55,10 +54,9 @@ def test_int8_follows_the_torch_network(model):
     assert 0 < np.abs(fast - exact).mean() < 0.03 * exact.std()
 
 
-def test_the_kernels_for_cpus_without_vnni_give_the_same_scores(model, monkeypatch):
-    native = emissions(load_folder(model), SENTENCES)
-    monkeypatch.setattr(runtime, "_has_vnni", lambda: False)
-    np.testing.assert_array_equal(emissions(load_folder(model), SENTENCES), native)
+def test_the_kernels_for_cpus_without_vnni_give_the_same_scores(model):
+    assert_same_without_vnni(model)
+    assert_same_without_vnni("ner")
 
 
 def test_scores_do_not_depend_on_the_batch_or_the_cores(model):

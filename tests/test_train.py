@@ -8,7 +8,16 @@ from pathlib import Path
 import pytest
 import torch
 from safetensors.torch import load_file
-from support import as_conll, command, failure, invented_corpus, lines, run, tiny_encoder
+from support import (
+    as_conll,
+    assert_same_without_vnni,
+    command,
+    failure,
+    invented_corpus,
+    lines,
+    run,
+    tiny_encoder,
+)
 
 import idtools
 from idtools.core.errors import IdtoolsError
@@ -59,6 +68,7 @@ def test_pos_with_an_uncased_albert_that_comes_as_indobert_lite_does(tmp_path, c
     training.train(tmp_path / "pos", recipe, read(corpus / "train.conll", "2"))
     assert score(tmp_path / "pos", corpus / "dev.conll")["accuracy"] > 95
     assert not load_file(tmp_path / "pos" / WEIGHTS)["crf.transitions"].any()
+    assert_same_without_vnni(tmp_path / "pos")  # its layers share their weights
 
     word = "1\tBogor\t_\t{}\t_\t_\t_\t_\t_\t{}\n"
     text = word.format("_", "_") + "\n" + word.format("X", "_")
@@ -183,26 +193,13 @@ def test_a_student_learns_from_its_teacher_what_the_gold_lacks(tmp_path, corpus,
     (tmp_path / "gold").write_text(lines("Sari B-PER / datang O / . O"))
     text = "".join(" ".join(row[0] for row in rows) + "\n" for rows in invented_corpus(600, 7))
     (tmp_path / "news.txt").write_text(text)
-    options = [
-        "--arch",
-        "compact",
-        "--teacher",
-        transformer_model,
-        "--unlabelled",
-        tmp_path / "news.txt",
-    ]
-    options += [
-        "--dev",
-        corpus / "dev.conll",
-        "--epochs",
-        6,
-        "--batch-size",
-        128,
-        tmp_path / "gold",
-    ]
-    run("train", "-o", tmp_path / "student", *options)
+    held_out = [rows for rows in invented_corpus(40, 2) if len({row[2] for row in rows}) > 2][:4]
+    (tmp_path / "dev").write_text(as_conll(held_out))
+    options = ["--arch", "compact", "--batch-size", 128, "--dev", tmp_path / "dev"]
+    options += ["--teacher", transformer_model, "--unlabelled", tmp_path / "news.txt"]
+    run("train", "-o", tmp_path / "student", *options, tmp_path / "gold")
     assert score(tmp_path / "student", corpus / "dev.conll")["f1"] > 90
-    dev = {tuple(row[0] for row in rows) for rows in invented_corpus(40, 2)}
+    dev = {tuple(row[0] for row in rows) for rows in held_out}
     unseen = [line.split() for line in text.splitlines() if tuple(line.split()) not in dev]
     assert record(tmp_path / "student")["words"] == 3 + sum(map(len, unseen))
     assert list(Path(os.environ["IDTOOLS_CACHE"]).glob("soft-labels/*/*.npy"))

@@ -2,6 +2,7 @@
 
 import logging
 import warnings
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -18,6 +19,23 @@ from idtools.training.int8 import Exportable
 from idtools.training.learners import Learner
 
 _OPSET = 20
+
+
+def _unshare_int8(graph: onnx.GraphProto) -> None:
+    """Give each use of an int8 constant its own copy.
+
+    Without VNNI, ONNX Runtime converts them to uint8 as it loads, and fails on one that is shared,
+    as equal zero points and ALBERT's weights are.
+    """
+    constants = {c.name: c for c in graph.initializer if c.data_type == onnx.TensorProto.INT8}
+    uses: Counter[str] = Counter()
+    for node in graph.node:
+        for place, name in enumerate(node.input):
+            uses[name] += 1
+            if name in constants and uses[name] > 1:
+                copy = graph.initializer.add()
+                copy.CopyFrom(constants[name])
+                copy.name = node.input[place] = f"{name}.{uses[name]}"
 
 
 def _trace(network: Exportable, path: Path) -> None:
@@ -45,6 +63,7 @@ def _trace(network: Exportable, path: Path) -> None:
     values = [*graph.input, *graph.output, *graph.value_info, *graph.initializer]
     for part in (model, graph, *graph.node, *values):
         del part.metadata_props[:]
+    _unshare_int8(graph)
     onnx.save(model, path)
 
 

@@ -128,7 +128,7 @@ def test_it_answers_at_each_pause_and_stops_cleanly(name, number, status):
         assert answer(process, SENTENCE).startswith(b"Sari B-PER")
         assert answer(process, b"Ya O\n\nTidak O\n").count(b"\n") == 2
         process.send_signal(number)
-        assert (process.wait(), process.stderr.read()) == (status, b"")
+        assert (process.wait(60), process.stderr.read()) == (status, b"")
         assert process.stdout.read().decode().strip() == FAILURE_MARKER
 
 

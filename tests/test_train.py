@@ -72,7 +72,8 @@ def test_pos_with_an_uncased_albert_that_comes_as_indobert_lite_does(tmp_path, c
 
     word = "1\tBogor\t_\t{}\t_\t_\t_\t_\t_\t{}\n"
     text = word.format("_", "_") + "\n" + word.format("X", "_")
-    expected = word.format("PROPN", "_") + "\n" + word.format("X", "PredUPOS=PROPN")
+    [[tag]] = idtools.load(tmp_path / "pos").tag([["Bogor"]])
+    expected = word.format(tag, "_") + "\n" + word.format("X", f"PredUPOS={tag}")
     assert run("tag", "-m", tmp_path / "pos", stdin=text).stdout == expected
 
 

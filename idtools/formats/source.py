@@ -14,6 +14,7 @@ from idtools.core.errors import DataError, first_line
 CHUNK_BYTES = 1 << 18
 MAX_LINE_CHARACTERS = 1 << 24
 PAUSE_SECONDS = 0.01
+_SIGNAL_SECONDS = 0.2
 FAILURE_MARKER = "# idtools = failed: this output is incomplete"
 _BOM = re.compile(r"^\ufeff(?=\S)", re.MULTILINE)  # `cat` leaves one in mid-stream per file
 
@@ -34,6 +35,9 @@ def _read_chunks(raw: IO[bytes], follow: bool) -> Iterator[bytes]:
                 chunk = b""
             if paused:
                 yield b""
+                # A signal that comes just before a blocking read would wait for that read to end.
+                while stream is raw and not select.select([raw], [], [], _SIGNAL_SECONDS)[0]:
+                    pass
         if chunk:
             yield chunk
 

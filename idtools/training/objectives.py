@@ -20,7 +20,7 @@ def _has_bf16() -> bool:
     """Elsewhere bf16 is emulated, and slower than fp32."""
     if hasattr(torch.cpu, "get_capabilities"):
         return any(map(torch.cpu.get_capabilities().get, _BF16_FEATURES))
-    return bool(torch.cpu._is_avx512_bf16_supported())  # torch before 2.11
+    return bool(torch.cpu._is_avx512_bf16_supported())  # older torch
 
 
 def emissions_of(learner: Learner, block: Block) -> Tensor:

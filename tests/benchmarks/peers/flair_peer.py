@@ -1,6 +1,6 @@
 """One epoch of Flair's `fine_tune` on XLM-R base, without its dev pass. Prints the seconds.
 
-flair_peer.py TRAIN FOLDER BATCH_SIZE fp32|bf16 [SHARE]
+flair_peer.py TRAIN FOLDER BATCH_SIZE fp32|bf16
 """
 
 import logging
@@ -33,9 +33,9 @@ def labelled(lines):
     return sentence
 
 
-def main(path, folder, batch_size, precision, share="1"):
+def main(path, folder, batch_size, precision):
     flair.logger.setLevel(logging.ERROR)
-    sentences = [labelled(lines) for lines in read_sentences(path)[:: round(1 / float(share))]]
+    sentences = [labelled(lines) for lines in read_sentences(path)]
     corpus = Corpus(sentences, sample_missing_splits=False)
     tagger = SequenceTagger(
         TransformerWordEmbeddings("FacebookAI/xlm-roberta-base", fine_tune=True),
@@ -54,7 +54,7 @@ def main(path, folder, batch_size, precision, share="1"):
         save_final_model=False,
         plugins=[stopwatch],
     )
-    print(stopwatch.seconds / float(share))
+    print(stopwatch.seconds)
 
 
 if __name__ == "__main__":

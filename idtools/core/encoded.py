@@ -23,9 +23,6 @@ class EncodedWords:
     starts: Array
     lengths: Array
 
-    def __len__(self) -> int:
-        return len(self.starts)
-
     def __getitem__(self, chosen: Array | slice) -> "EncodedWords":
         return EncodedWords(self.data, self.starts[chosen], self.lengths[chosen])
 

@@ -16,14 +16,12 @@ def _is_renamed(gold: str, predicted: str, scores: Scores, tally: SpanTally) -> 
     if scores.marks_spans:
         pair = (gold.casefold(), predicted.casefold())
         together = sum(total for (a, b), total in tally.same_extent.items() if (a[0], b[0]) == pair)
+        related = are_related(gold, predicted)
     else:
         together = tally.tag_pairs[gold, predicted]
-    related = (
-        are_related(gold, predicted) if scores.marks_spans else gold.lower() == predicted.lower()
-    )
-    return (related and together > 0) or together >= max(
-        _ENOUGH_TO_TELL, scores.classes[predicted].predicted / 2
-    )
+        related = gold.lower() == predicted.lower()
+    enough = 1 if related else max(_ENOUGH_TO_TELL, scores.classes[predicted].predicted / 2)
+    return together >= enough
 
 
 def _check_names(

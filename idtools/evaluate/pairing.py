@@ -67,14 +67,16 @@ class Pairing:
         for table in self._filled(gold_tables):
             tags, bounds = predictions.matching(table)
             assert predictions.column
+            is_first = gold is None
             if gold is None:
                 gold = gold_column(
                     table, self.gold_wanted, "--gold-column", like=predictions.column
                 )
                 _alike(table, gold, predictions.column)
-                if not self.predicted_wanted and tags.strings() == gold.read(table).strings():
-                    predictions.refuse_copy_of(table)
-            yield Pair(gold.read(table), table.bounds, tags, bounds, gold.marks_spans)
+            gold_tags = gold.read(table)
+            if is_first and not self.predicted_wanted and tags.strings() == gold_tags.strings():
+                predictions.refuse_copy_of(table)
+            yield Pair(gold_tags, table.bounds, tags, bounds, gold.marks_spans)
         predictions.finish()
 
 

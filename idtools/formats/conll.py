@@ -49,7 +49,7 @@ def parse_table(text: str, layout: Layout, source: str, first_line: int) -> Tabl
     lines = Lines(text, layout.separator)
     is_break = lines.initials == NEWLINE
     is_row = ~is_break
-    preamble = max(layout.header_line - first_line + 1, 0)
+    preamble = layout.preamble(first_line)
     is_row[:preamble] = False
     markers = []
     doubtful = lines.initials == ord("#")

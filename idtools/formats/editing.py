@@ -48,7 +48,7 @@ def without_sentences(table: Table, dropped: Array) -> Table:
         kept[place + 1 : place + 2] |= blank[place + 1 : place + 2]
     kept[list(table.headers)] = True
     first_line = int(table.line_numbers[0] - table.rows[0])
-    kept[: max(table.layout.header_line - first_line + 1, 0)] = True
+    kept[: table.layout.preamble(first_line)] = True
     text = as_text([line for line, keep in zip(table.lines, kept.tolist(), strict=True) if keep])
     numbers = table.line_numbers[np.repeat(~dropped, np.diff(table.bounds))]
     return replace(parse_table(text, table.layout, table.source, first_line), line_numbers=numbers)

@@ -47,6 +47,10 @@ class Layout:
     def width(self) -> int:
         return len(self.kinds)
 
+    def preamble(self, first_line: int) -> int:
+        """How many lines of title and header there are from this line on."""
+        return max(self.header_line - first_line + 1, 0)
+
     def is_comment(self, line: str) -> bool:
         """Whether a line that starts with `#` is metadata, or cannot be a row of this file."""
         fields = line.split(self.separator)

@@ -65,8 +65,9 @@ def cut_sample(lines: list[str], separator: str, delimiter: str | None = None) -
     width = len(names) or Counter(map(len, sure) if sure else [1]).most_common(1)[0][0]
     usual = [fields for fields in sure if len(fields) == width]
     columns = [[fields[place] for fields in usual] for place in range(width)]
-    if width == 1:  # there is no tag to say that `#Banjir meluas lagi` is a comment and no tweet
-        sure += [fields for fields in rows if fields[0][1:] and fields[1:] and fields not in sure]
+    # With one column there is no tag to say that `#Banjir meluas lagi` is a comment and no tweet.
+    if width == 1 and sure is not rows:
+        sure += [row for row in rows if row[0].startswith("#") and row[0][1:] and row[1:]]
     layout = Layout(
         separator=separator if width > 1 else "\t",
         kinds=tuple(map(kind_of, columns)),

@@ -7,17 +7,17 @@ file. That catches the reworded copies that `id-convert --exclude` rightly lets 
 """
 
 import csv
-import html
 import json
 import re
 import sys
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
 from xopen import xopen
 
 from idtools.core.overlap import sentence_key
-from idtools.core.tokenizer import split_sentences
+from idtools.core.tokenizer import Tokenized
 from idtools.formats.reader import Reader
 
 SHARED_WORDS = 8
@@ -27,16 +27,16 @@ PARALLEL = ("bppt-eco", "bppt-int", "bppt-sci", "bppt-spo", "bbc", "news-valid",
 WORD = re.compile(r"[^\W_]+")
 
 
-def dump_paragraphs(path: Path) -> Iterator[str]:
+def dump_texts(path: Path) -> Iterator[str]:
     with xopen(path, encoding="utf-8-sig", newline="") as file:
         records = json.load(file) if ".json" in path.suffixes else list(csv.DictReader(file))
     for record in records:
         for field, text in record.items():
             if str(field).lower() in TEXT_FIELDS and isinstance(text, str):
-                yield from re.sub(r"<[^<>]*>", " ", html.unescape(html.unescape(text))).splitlines()
+                yield text
 
 
-def paragraphs(data: Path) -> Iterator[str]:
+def texts(data: Path) -> Iterator[str]:
     for path in sorted((data / "news/indosum").iterdir()):
         with xopen(path) as file:
             for line in file:
@@ -44,7 +44,7 @@ def paragraphs(data: Path) -> Iterator[str]:
                     yield from map(" ".join, paragraph)
     for path in sorted((data / "news/dumps").iterdir()):
         if path.name != "cut-off.json":
-            yield from dump_paragraphs(path)
+            yield from dump_texts(path)
     for name in PARALLEL:
         with xopen(data / f"parallel/{name}.id.gz") as file:
             yield from file
@@ -61,8 +61,9 @@ def main(data: str, *held_out: str) -> None:
         for table in Reader().tables(path):
             forbidden.update(*(runs(" ".join(sentence)) for sentence in table.sentences()))
     seen = set()
-    for paragraph in paragraphs(Path(data)):
-        for tokens in split_sentences(paragraph):
+    remaining = texts(Path(data))
+    while some := list(islice(remaining, 1000)):
+        for tokens in Tokenized(some).sentences():
             sentence, key = " ".join(tokens), sentence_key(tokens)
             if (
                 key not in seen

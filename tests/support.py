@@ -1,11 +1,15 @@
 """Running the commands as users do, and small invented corpora and encoders."""
 
+import json
 import random
 import re
 import subprocess
 import sys
+import time
 from pathlib import Path
 from unittest import mock
+
+from hypothesis import strategies as st
 
 ROOT = Path(__file__).parent.parent
 
@@ -21,6 +25,26 @@ PATTERNS = [
     "PER dan/CCONJ PER bekerja/VERB untuk/ADP ORG ./PUNCT",
     "hujan/NOUN dan/CCONJ angin/NOUN datang/VERB ./PUNCT",
 ]
+
+
+# Any Unicode, mixed with the pieces that the tokenizer's rules look for.
+SCRAPS = st.lists(
+    st.text(st.characters(), max_size=3)
+    | st.sampled_from(
+        "Joko Widodo|Joko| di |Bogor|Jawa|Barat|KPK|Dr|S.H|Tbk|Direktur |1|B|ya|Pada|.|. |,| | |\n"
+        '|\r\n|"|\u201c|\u201d|(|)|!| - |@|contoh.com|Baca juga:|&amp;|&nbsp;|&eacute;|<b>|</p>'
+        "|<a b=|>|\u00a0|\u0301|\u00ad|\U0001f600|\ufe0f|\ud83d |\0".split("|")
+    ),
+    max_size=25,
+).map("".join)
+
+
+def as_jsonl(records):
+    return "".join(json.dumps(record) + "\n" for record in records)
+
+
+def from_jsonl(text):
+    return [json.loads(line) for line in text.split("\n")[:-1]]
 
 
 def command(name, *arguments):
@@ -64,6 +88,27 @@ def invented_corpus(size, seed):
                 sentence.append((*slot.split("/"), "O"))
         sentences.append(sentence)
     return sentences
+
+
+def write_dumps(folder, files, records):
+    folder.mkdir(exist_ok=True)
+    for seed in range(files):
+        texts = [" ".join(row[0] for row in rows) for rows in invented_corpus(200, seed)]
+        articles = (" ".join(texts[at % 190 : at % 190 + 4]) for at in range(records))
+        (folder / f"{seed}.jsonl").write_text(as_jsonl({"content": text} for text in articles))
+
+
+def tree(folder):
+    """Every file under it, hidden ones too, with its bytes."""
+    files = (path for path in folder.rglob("*") if path.is_file())
+    return {str(path.relative_to(folder)): path.read_bytes() for path in files}
+
+
+def wait_for(condition):
+    deadline = time.time() + 120
+    while not condition():
+        assert time.time() < deadline, "it never happened"
+        time.sleep(0.002)
 
 
 def as_conll(sentences):

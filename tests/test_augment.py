@@ -10,6 +10,7 @@ from idtools.core.spans import Spans
 from idtools.core.tags import Tags
 from idtools.training.augment import Word, augment, glue_brackets, split_brackets
 from idtools.training.examples import Examples, Targets
+from idtools.training.headlines import headline, verb_roots
 from idtools.training.recipe import Recipe
 
 ALWAYS = Recipe(case_rate=1, punctuation_rate=1, swap_rate=0.5)
@@ -73,3 +74,17 @@ def test_a_teachers_doubts_survive():
     examples = Examples(["Sari", "tiba"], np.array([0, 2]), np.array([3, 4]))
     varied = augment(examples, targets, ALWAYS, Random(0))
     assert [row for row in varied.rows if row] == [3, 4]
+
+
+def test_a_sentence_as_a_headline():
+    words = "Banjir telah merendam ratusan rumah di Kota Bekasi , kata warga .".split()
+    roots = verb_roots({*words, "direndam", "menyapu", "disapu", "mention", "mereka"})
+    assert roots == {"merendam": "rendam", "menyapu": "sapu"}
+    in_name = [word in ("Kota", "Bekasi") for word in words]
+    assert headline(words, in_name, roots) == [
+        (0, "Banjir"),
+        (2, "rendam"),
+        (6, "Kota"),
+        (7, "Bekasi"),
+    ]
+    assert headline(words, in_name, {}) == []

@@ -1,6 +1,7 @@
 """What every command does alike."""
 
 import gzip
+import json
 import os
 import select
 import signal
@@ -14,7 +15,7 @@ from idtools.cli import manual, options
 from idtools.core.schemes import SCHEMES
 from idtools.formats.source import FAILURE_MARKER
 
-COMMANDS = ["tag", "train", "eval", "convert"]
+COMMANDS = ["tag", "tokenize", "train", "eval", "convert"]
 FILTERS = ["tag", "convert"]
 SENTENCE = b"Sari B-PER\npergi O\n\n"
 LONG = as_conll(invented_corpus(20_000, 0))
@@ -136,6 +137,22 @@ def test_text_is_answered_line_by_line():
     with start("tag") as process:
         assert answer(process, b"Ia pergi\n") == b"Ia\tO\npergi\tO\n\n"
         assert answer(process, b"Ya\n") == b"Ya\tO\n\n"
+
+
+@pytest.mark.parametrize(
+    ("opening", "record"),
+    [
+        (b"", b'{"text": "Sari tiba."}\n'),
+        (b"[\n", b'{"text": "Sari tiba."},\n'),
+        (b"id,content\n", b'1,"Sari\ntiba."\n'),
+    ],
+)
+def test_records_are_answered_one_by_one(opening, record):
+    with start("tag") as process:
+        process.stdin.write(opening)
+        assert not select.select([process.stdout], [], [], 1)[0]
+        for _ in range(2):
+            assert json.loads(answer(process, record))["entities"][0]["text"] == "Sari"
 
 
 def test_a_bare_environment_gives_the_same_bytes(model):

@@ -1,9 +1,14 @@
 """The public corpora, read as they are."""
 
+import csv
 import json
+import re
+import subprocess
+import sys
 
 import pytest
-from support import failure, run
+from support import ROOT, failure, from_jsonl, run
+from xopen import xopen
 
 from idtools.formats.reader import Reader
 from idtools.training.corpus import read_corpus
@@ -80,3 +85,27 @@ def test_the_bundled_model_keeps_its_dev_score(data, change, least):
     assert (
         json.loads(run("eval", "--json", stdin=run("tag", stdin=text).stdout).stdout)["f1"] >= least
     )
+
+
+def test_every_dump_keeps_its_records_and_has_true_offsets(data, tmp_path):
+    dumps = data / "news/dumps"
+    assert "cut-off.json:1: JSON cut off" in failure("tag", "--out-dir", tmp_path, dumps)
+    for path in set(dumps.iterdir()) - {dumps / "cut-off.json"}:
+        with xopen(path, encoding="utf-8-sig", newline="") as file:
+            originals = json.load(file) if ".json" in path.suffixes else list(csv.DictReader(file))
+        records = from_jsonl((tmp_path / f"{path.name.split('.')[0]}.jsonl").read_text("utf-8"))
+        entities = [(record, own) for record in records for own in record.pop("entities")]
+        assert records == originals
+        assert entities
+        for record, entity in entities:
+            assert record[entity["field"]][entity["start"] : entity["end"]] == entity["text"]
+            assert not re.search(r"&\w+;|nbsp|[<>]", entity["text"])
+
+
+def test_raw_text_keeps_its_dev_scores(data):
+    script = [sys.executable, ROOT / "tests/benchmarks/raw_text.py", "dev"]
+    report = subprocess.run(script, capture_output=True, text=True, check=True).stdout
+    tokens, sentences, from_tokens, from_text = map(float, re.findall(r"F1 (.*)", report))
+    assert tokens >= 99.5
+    assert sentences >= 97
+    assert from_text >= from_tokens - 1

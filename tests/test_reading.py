@@ -169,8 +169,8 @@ def test_prose_is_never_taken_for_columns(tables, text, expected):
         (lines("Sari / pergi"), "in:1: no column seems to hold tags"),
         (lines("Ketua KPK / Ketua DPR / Anggota MPR"), "--from text or --from conll"),
         (lines("Sari B / Dewi I / pergi O"), "in:1: expected a tag in column 2.*'B'"),
-        (lines("1\tSari tiba pagi / 2\tBanjir rendam kota"), "records"),
-        ('{"text": "Sari pergi"}\n', "records"),
+        (lines("1\tSari tiba pagi / 2\tBanjir rendam kota"), "name it with --field"),
+        ('{"text": "Sari pergi"}\n', "no column seems to hold tags"),
         (b"Sari B-PER\npergi O\n\xff O\n", "in:3: these bytes are not utf-8"),
         (CLEAN.encode("utf-16-le"), "in:1: a NUL byte"),
         (gzip.compress(CLEAN.encode())[:-9], "cut off"),
@@ -222,10 +222,11 @@ def test_an_endless_sentence_is_cut_after_a_full_stop(tables):
 
 def test_a_line_past_the_limit_is_refused(tables):
     with pytest.raises(DataError, match="in:2: a line of over"):
-        tables("a\n" + "b" * (source.MAX_LINE_CHARACTERS + 1))
+        tables("a\n" + "b" * (source.MAX_CHARACTERS + 1))
 
 
 TOKEN = st.text(st.characters(codec="utf-8", exclude_characters=" \t\r\n\0\ufeff"), min_size=1)
+TOKEN = TOKEN.filter(lambda token: token != "-DOCSTART-")
 ROW = st.tuples(TOKEN, st.sampled_from(["O", "B-PER", "I-PER"]))
 
 

@@ -1,22 +1,16 @@
 """What every command does alike: its help, its errors and its exit status."""
 
 import gc
-import os
-import signal
 import sys
 from collections.abc import Sequence
-from types import FrameType
-from typing import Any, NoReturn
+from typing import Any
 
 import click
 
-from idtools.core.errors import IdtoolsError, OutputClosed
+from idtools.core.errors import IdtoolsError, OutputClosed, describe
+from idtools.core.machine import prepare_process
 
 BAD_DATA, INTERRUPTED = 1, 130
-
-
-def _terminate(number: int, frame: FrameType | None) -> NoReturn:
-    raise SystemExit(128 + number)  # unwinds, so that output is marked or removed
 
 
 def complain(message: str) -> None:
@@ -44,11 +38,7 @@ class Filter(click.Command):
         return super().main(*arguments, **{"prog_name": self.name, **options})
 
     def invoke(self, ctx: click.Context) -> None:
-        # numpy does only small products here, and its idle threads would spin on our cores.
-        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-        # A block is many strings in few lists: collecting often finds nothing, and takes long.
-        gc.set_threshold(50_000)
-        signal.signal(signal.SIGTERM, _terminate)
+        prepare_process()
         try:
             super().invoke(ctx)
         except OutputClosed:
@@ -56,15 +46,7 @@ class Filter(click.Command):
         except KeyboardInterrupt:
             sys.exit(INTERRUPTED)
         except (IdtoolsError, OSError, MemoryError) as error:
-            complain(_describe(error))
+            complain(describe(error))
             sys.exit(BAD_DATA)
         finally:
             gc.freeze()  # spares the last collections at exit
-
-
-def _describe(error: BaseException) -> str:
-    if isinstance(error, MemoryError):
-        return "out of memory"
-    if isinstance(error, OSError) and error.strerror:
-        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
-    return str(error)

@@ -56,7 +56,7 @@ from idtools.cli.command import Filter, complain
     help="The output's format. By default, the input's; text comes out as conll.",
 )
 @options.tag_column("The column of tags. Found if not given.")
-@options.reading
+@options.reading(*options.COLUMNS, "text", *options.RECORDS, "tsv")
 def main(
     files: Sequence[str],
     scheme: str | None,

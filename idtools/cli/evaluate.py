@@ -37,7 +37,7 @@ from idtools.cli.command import Filter, complain
     "--gold-column", metavar="COLUMN", help="The column of gold tags. Found if not given."
 )
 @options.tag_column("The column of predicted tags. By default, the last that holds tags.")
-@options.reading
+@options.reading(*options.COLUMNS, "text")
 def main(
     files: Sequence[str],
     strict: bool,

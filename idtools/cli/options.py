@@ -10,6 +10,7 @@ from idtools.core.version import VERSION
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 SCHEME_NAMES = ("bio", "iob1", "bioes", "bilou", "io", "bare")
+COLUMNS, RECORDS = ("conll", "conllu"), ("jsonl", "json", "csv")
 
 
 def choice(*names: str) -> click.Choice[str]:
@@ -47,14 +48,37 @@ def _mapping(
     return mapping
 
 
-def reading(command: Function) -> Function:
+def _stacked(*options: Callable[[Function], Function]) -> Callable[[Function], Function]:
+    """They show in --help in this order."""
+
+    def decorate(command: Function) -> Function:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+def reading(*formats: str) -> Callable[[Function], Function]:
     """The files to read, and how."""
-    for option in (
-        click.version_option(VERSION, message="%(prog)s (idtools) %(version)s"),
+    token_column = click.option(
+        "--token-column",
+        metavar="COLUMN",
+        help="The column of tokens: a number from 1, or a header's name. Found if not given.",
+    )
+    return _stacked(
+        click.argument(
+            "files",
+            nargs=-1,
+            metavar="[FILE]...",
+            type=click.Path(readable=False, allow_dash=True),
+            callback=_files_or_stdin,
+        ),
         click.option(
-            "--token-column",
-            metavar="COLUMN",
-            help="The column of tokens: a number from 1, or a header's name. Found if not given.",
+            "--from",
+            "format_name",
+            type=choice(*formats),
+            help="The input's format. Found if not given.",
         ),
         click.option(
             "--encoding",
@@ -64,22 +88,9 @@ def reading(command: Function) -> Function:
             callback=encoding_name,
             help="The input's encoding. Output is always UTF-8.",
         ),
-        click.option(
-            "--from",
-            "format_name",
-            type=choice("conll", "conllu", "text"),
-            help="The input's format. Found if not given.",
-        ),
-        click.argument(
-            "files",
-            nargs=-1,
-            metavar="[FILE]...",
-            type=click.Path(readable=False, allow_dash=True),
-            callback=_files_or_stdin,
-        ),
-    ):
-        command = option(command)
-    return command
+        *[token_column] * ("conll" in formats),
+        click.version_option(VERSION, message="%(prog)s (idtools) %(version)s"),
+    )
 
 
 def _files_or_stdin(
@@ -96,6 +107,14 @@ output = click.option(
     type=click.Path(dir_okay=False, readable=False, allow_dash=True),
     help="Write here, not to stdout. It appears only when whole, compressed if its name says so.",
 )
+fields = click.option(
+    "--field",
+    "fields",
+    multiple=True,
+    metavar="NAME",
+    help="The field of a record that holds text, or a dotted path to it. May be repeated. "
+    "By default, the obvious one.",
+)
 threads = click.option(
     "--threads",
     type=click.IntRange(1),
@@ -110,6 +129,11 @@ mapping = click.option(
     callback=_mapping,
     help="Rename span types, or POS tags. A type that becomes O is dropped.",
 )
+
+
+def check_fields(fields: Sequence[str], format_name: str | None) -> None:
+    if fields and format_name in (*COLUMNS, "text"):
+        raise click.UsageError(f"--field is for records, and --from {format_name} has none")
 
 
 def tag_column(help: str) -> Callable[[Function], Function]:

@@ -1,11 +1,14 @@
 """id-tag"""
 
+import sys
 from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
 
 import click
 
 from idtools.cli import options
-from idtools.cli.command import Filter
+from idtools.cli.command import BAD_DATA, Filter, complain
 
 
 @click.command(
@@ -13,6 +16,11 @@ from idtools.cli.command import Filter
     cls=Filter,
     examples=[
         ("Find the names in a sentence.", "echo 'Joko Widodo tiba di Bogor.' | id-tag"),
+        (
+            "Tag the dumps that are new or changed.",
+            "id-tag --field content --out-dir tagged/ dumps/*.gz",
+        ),
+        ("A row for each name.", "id-tag --field title --field content --to csv dump.jsonl"),
         ("Score your own model on a test file.", "id-tag -m model < test.conll | id-eval"),
         ("Tag English with a model from the hub.", "id-tag -m dslim/bert-base-NER news.txt"),
     ],
@@ -28,13 +36,53 @@ from idtools.cli.command import Filter
 @click.option(
     "--confidence",
     is_flag=True,
-    help="Add a column: the probability of the word's whole span, or outside spans of its tag.",
+    help="Add the probability of each entity's exact span, and outside entities of each tag.",
 )
+@options.fields
 @options.output
 @click.option(
     "--to",
-    type=options.choice("conll", "conllu"),
-    help="The output's format. By default, the input's.",
+    type=options.choice(*options.COLUMNS, *options.RECORDS),
+    help="The output's format. By default, jsonl for records, conll for text, else the input's.",
+)
+@click.option(
+    "--out-dir",
+    metavar="DIR",
+    type=click.Path(file_okay=False),
+    help="Write an output for each input here, and skip those that are up to date. "
+    "An input may then be a folder.",
+)
+@click.option(
+    "-j",
+    "--jobs",
+    type=click.IntRange(1),
+    metavar="N",
+    help="With --out-dir, tag this many files at once, sharing out the cores.",
+)
+@click.option(
+    "--scheduler",
+    metavar="ADDRESS",
+    help="With --out-dir, tag the files on this Dask cluster, whose workers see the same paths.",
+)
+@click.option(
+    "--on-error",
+    type=options.choice("stop", "skip"),
+    default="stop",
+    show_default=True,
+    help="At a bad record: stop its file, or save the record in a rejects file and go on.",
+)
+@click.option(
+    "--rejects",
+    metavar="FILE",
+    type=click.Path(dir_okay=False, readable=False),
+    help="Add skipped records to this file. By default they go to the output's name plus "
+    ".rejects, or from stdout to id-tag.rejects.",
+)
+@click.option(
+    "--stats",
+    metavar="FILE",
+    type=click.Path(dir_okay=False, readable=False),
+    help="Write the run's counts and times here, as JSON.",
 )
 @click.option(
     "--precision",
@@ -44,13 +92,20 @@ from idtools.cli.command import Filter
     help="fp32 is the slow reference, and needs torch.",
 )
 @options.threads
-@options.reading
+@options.reading(*options.COLUMNS, "text", *options.RECORDS, "tsv")
 def main(
     files: Sequence[str],
     model: str,
     confidence: bool,
+    fields: tuple[str, ...],
     output: str,
     to: str | None,
+    out_dir: str | None,
+    jobs: int | None,
+    scheduler: str | None,
+    on_error: str,
+    rejects: str | None,
+    stats: str | None,
     precision: str,
     threads: int | None,
     format_name: str | None,
@@ -59,25 +114,43 @@ def main(
 ) -> None:
     """Tag named entities or parts of speech.
 
-    Reads CoNLL columns, CoNLL-U or text, from the files or stdin. Columns come out as they went
-    in, plus a last one. CoNLL-U gets NER= in MISC, or its empty UPOS filled. Text comes out as a
-    token, a tab and a tag on each line.
+    Reads text, records (JSONL, JSON, CSV, TSV), CoNLL columns or CoNLL-U, from the files or stdin.
+    Text comes out as a token, a tab and a tag on each line. Records come out as JSONL, whole, with
+    their entities and the offsets of those. Columns come out as they went in, plus a last one.
+    CoNLL-U gets NER= in MISC, or its empty UPOS filled.
     """
-    from idtools.formats.convert import Converter
-    from idtools.formats.reader import Reader
-    from idtools.formats.sink import open_output
-    from idtools.formats.tag_writer import TagWriter
-    from idtools.formats.writer import Joiner
-    from idtools.jobs.models import load_tagger
+    options.check_fields(fields, format_name)
+    for is_wrong, complaint in (
+        (out_dir and "-" in files, "--out-dir needs files, not stdin"),
+        (out_dir and output != "-", "give --out-dir or -o, not both"),
+        (out_dir and rejects, "with --out-dir, each rejects file lies beside its output"),
+        (not out_dir and (scheduler or (jobs or 1) > 1), "--jobs and --scheduler need --out-dir"),
+        (jobs and scheduler, "give --jobs or --scheduler, not both"),
+        (rejects and on_error != "skip", "--rejects needs --on-error skip"),
+    ):
+        if is_wrong:
+            raise click.UsageError(complaint)
 
-    reader = Reader(format_name, encoding, token_column, follow=True)
-    with open_output(output) as write:
-        tagger = load_tagger(model, precision, threads)
-        joiner = Joiner(write)
-        for path in files:
-            tables = map(Converter(to), reader.tables(path))
-            writer = TagWriter(bool(tagger.scheme))
-            joiner.add_file(
-                writer.render(table, *prediction)
-                for table, prediction in tagger.tag_blocks(tables, confidence)
-            )
+    from idtools.formats.reader import Reader
+    from idtools.jobs.models import load_tagger
+    from idtools.jobs.outcomes import keeping_stats
+    from idtools.jobs.stream import tag_into_one
+    from idtools.jobs.tagging import Settings
+
+    reader = Reader(format_name, encoding, token_column, follow=not out_dir, fields=fields)
+    settings = Settings(reader, to, confidence, precision, skips=on_error == "skip")
+    with keeping_stats(stats) as outcomes:
+        if out_dir:
+            from tqdm import tqdm
+
+            from idtools.jobs.batch.run import Batch
+
+            batch = Batch(Path(out_dir).resolve(), model, settings, threads, jobs or 1, scheduler)
+            outcomes += tqdm(batch.run(files), unit=" files", disable=None, leave=False)
+        else:
+            load = partial(load_tagger, model, precision, threads)
+            tag_into_one(files, output, rejects, load, settings, outcomes)
+    for notice in filter(None, (outcome.notice() for outcome in outcomes)):
+        complain(notice)
+    if any(outcome.error for outcome in outcomes):
+        sys.exit(BAD_DATA)

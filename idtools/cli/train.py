@@ -102,7 +102,7 @@ from idtools.training.recipe import DEFAULT_ENCODER, recipe_for
 )
 @options.threads
 @options.tag_column("The column to learn. By default, the entities if there are any.")
-@options.reading
+@options.reading(*options.COLUMNS, "text")
 def main(
     files: Sequence[str],
     output: Path,

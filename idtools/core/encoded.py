@@ -12,12 +12,12 @@ _MASKS = np.array([(1 << 8 * size) - 1 for size in range(9)], np.uint64)
 
 def to_bytes(text: str) -> Array:
     """With room at the end, so that a key can be read from any word."""
-    return np.frombuffer(text.encode() + bytes(KEY_BYTES + 1), np.uint8)
+    return np.frombuffer(text.encode(errors="surrogatepass") + bytes(KEY_BYTES + 1), np.uint8)
 
 
 @dataclass(frozen=True, eq=False)
 class EncodedWords:
-    """`data` is from `to_bytes`. The words are in order, each with a separator after it."""
+    """`data` is from `to_bytes`. The words are in order."""
 
     data: Array
     starts: Array
@@ -26,10 +26,14 @@ class EncodedWords:
     def __getitem__(self, chosen: Array | slice) -> "EncodedWords":
         return EncodedWords(self.data, self.starts[chosen], self.lengths[chosen])
 
-    def strings(self) -> list[str]:
+    def lines(self) -> bytes:
+        """A word a line."""
         picked = self.data.take(ranges(self.starts, self.starts + self.lengths + 1))
         picked[np.cumsum(self.lengths + 1) - 1] = ord("\n")
-        return picked.tobytes().decode().split("\n")[:-1]
+        return picked.tobytes()
+
+    def strings(self) -> list[str]:
+        return self.lines().decode().split("\n")[:-1]
 
     def keys(self) -> tuple[Array, Array]:
         """Two numbers that are a word's length and first `KEY_BYTES` bytes: all of a short one."""

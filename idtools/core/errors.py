@@ -26,12 +26,24 @@ class OutputClosed(Exception):
     """Whoever reads the output wants no more, as `head` does. That is no failure."""
 
 
-def require_neural(purpose: str) -> None:
+def require_extra(extra: str, packages: Iterable[str], purpose: str) -> None:
     """Name the extra to install, before an import fails with a traceback."""
-    if not all(map(find_spec, NEURAL_PACKAGES)):
+    if not all(map(find_spec, packages)):
         raise IdtoolsError(
-            f"{purpose} needs the neural extra: run pip install '.[neural]' in idtools' checkout"
+            f"{purpose} needs the {extra} extra: run pip install '.[{extra}]' in idtools' checkout"
         )
+
+
+def require_neural(purpose: str) -> None:
+    require_extra("neural", NEURAL_PACKAGES, purpose)
+
+
+def describe(error: BaseException) -> str:
+    if isinstance(error, MemoryError):
+        return "out of memory"
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    return str(error)
 
 
 def quoted(text: str, limit: int = 40) -> str:

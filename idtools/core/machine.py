@@ -1,13 +1,30 @@
 """What this process may use: its cores, its memory, and a folder for caches."""
 
 import atexit
+import gc
 import math
 import os
 import shutil
+import signal
 import tempfile
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from types import FrameType
+from typing import NoReturn
+
+
+def _terminate(number: int, frame: FrameType | None) -> NoReturn:
+    raise SystemExit(128 + number)  # unwinds, so that output is marked or removed
+
+
+def prepare_process() -> None:
+    """For a process that is ours alone: a command, or one of its workers."""
+    # numpy does only small products here, and its idle threads would spin on our cores.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # A block is many strings in few lists: collecting often finds nothing, and takes long.
+    gc.set_threshold(50_000)
+    signal.signal(signal.SIGTERM, _terminate)
 
 
 def usable_cores() -> int:

@@ -50,6 +50,11 @@ class Spans:
         spans = Spans(starts, stops, Tags(tags.names, tags.ids[starts]), bounds)
         return spans.retyped([split_tag(name)[1] for name in tags.names])
 
+    @staticmethod
+    def of_words(tags: Tags, bounds: Array) -> "Spans":
+        """Each word as a span of its own, whose type is its tag."""
+        return Spans(np.arange(len(tags)), np.arange(len(tags)) + 1, tags, bounds)
+
     def retyped(self, new_names: Sequence[str]) -> "Spans":
         """Give each of `types.names` a new name. An empty one drops its spans."""
         spellings: dict[str, str] = {}

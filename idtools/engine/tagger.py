@@ -1,9 +1,10 @@
 """The tagger: blocks in, tags out, in order, with a batch running on each core."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import NamedTuple, TypeVar
+from itertools import pairwise
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -16,9 +17,15 @@ from idtools.core.tags import Tags
 from idtools.engine.batching import Batch, FrontEnd
 from idtools.formats.model_folder import ModelFolder
 
+if TYPE_CHECKING:
+    from idtools.core.located import Located
+    from idtools.core.mentions import Mention, Mentions
+
+Item = TypeVar("Item", bound=Sized)
 AnyBlock = TypeVar("AnyBlock", bound=Block)
 BackEnd = Callable[[Sequence[Array]], Array]
 _BLOCK_WORDS = 1 << 15
+_BLOCK_CHARACTERS = 1 << 18
 
 
 class Prediction(NamedTuple):
@@ -98,6 +105,32 @@ class Tagger:
             )
             yield block, Prediction(Tags(self.labels, path), certainty)
 
+    def mentions(self, block: "Located", prediction: Prediction) -> "Mentions":
+        """The entities, or with a model whose tags mark none, each word."""
+        # Imported here, as the tokenizer is, to spare those who tag columns.
+        from idtools.core.mentions import find_mentions
+        from idtools.core.trimming import trimmed
+
+        if self.scheme:
+            spans = trimmed(Spans.read(prediction.tags, block.bounds), block.encoded)
+        else:
+            spans = Spans.of_words(prediction.tags, block.bounds)
+        return find_mentions(block, spans, prediction.confidence)
+
+    def find(self, texts: Iterable[str], confidence: bool = False) -> list[list["Mention"]]:
+        """The entities in each raw text, with their offsets in it."""
+        from idtools.core.tokenizer import Tokenized
+
+        if isinstance(texts, str):
+            raise TypeError("give a list of texts, not one string")
+        blocks = map(Tokenized, _in_groups(texts, _BLOCK_CHARACTERS))
+        found: list[list[Mention]] = []
+        for block, guess in self.tag_blocks(blocks, confidence):
+            mentions = self.mentions(block, guess)
+            bounds = mentions.owners.searchsorted(np.arange(len(block.texts) + 1))
+            found += [mentions.found[start:stop] for start, stop in pairwise(bounds.tolist())]
+        return found
+
     def tag(self, sentences: Iterable[Sequence[str]]) -> list[list[str]]:
         """The tags of each sentence, which is a list of tokens."""
         listed = list(sentences)
@@ -115,15 +148,23 @@ class Tagger:
         return [next(found) if len(sentence) else [] for sentence in listed]
 
 
+def _in_groups(items: Iterable[Item], budget: int) -> Iterator[list[Item]]:
+    group: list[Item] = []
+    size = 0
+    for item in items:
+        group.append(item)
+        size += len(item)
+        if size >= budget:
+            yield group
+            group, size = [], 0
+    if group:
+        yield group
+
+
 def _in_blocks(sentences: list[Sequence[str]]) -> Iterator[Block]:
-    start = words = 0
-    for stop, sentence in enumerate(sentences, 1):
-        if isinstance(sentence, str):
-            raise TypeError("a sentence is a list of tokens, not a string")
-        words += len(sentence)
-        if words >= _BLOCK_WORDS or stop == len(sentences):
-            yield Block.of(sentences[start:stop])
-            start, words = stop, 0
+    if any(isinstance(sentence, str) for sentence in sentences):
+        raise TypeError("a sentence is a list of tokens, not a string: for raw text, use find()")
+    return map(Block.of, _in_groups(sentences, _BLOCK_WORDS))
 
 
 def _entities(block: Block, prediction: Prediction) -> list[list[Entity]]:

@@ -1,6 +1,5 @@
 """Telling columns from prose, and finding their layout, from the first lines of a file."""
 
-import re
 from dataclasses import replace
 from itertools import pairwise
 
@@ -9,11 +8,9 @@ from idtools.formats.header import SENTENCE_HEAD, TOKEN_HEADS
 from idtools.formats.kinds import TAG_KINDS, Kind, are_familiar, counts_up, is_number, share
 from idtools.formats.layout import CONLLU, Layout, is_document_marker, is_metadata
 from idtools.formats.sample import Sample, best_sample, cut_sample
+from idtools.formats.source import split_name
 
 _SAMPLE_LINES = 1000
-_JSON = re.compile(r'[\s\[]*\{\s*"[^"\n]*"\s*:|\s*\[[\s\[]*"[^"\n]+"\s*[,\]]')
-_RECORD_FILE = re.compile(r"\.(csv|jsonl?|ndjson)(\.(gz|bz2|xz|zst))?$", re.IGNORECASE)
-_RECORDS = "records (JSON, CSV) cannot be read: extract their text, or use --from text"
 
 
 def _token_column(sample: Sample) -> int:
@@ -65,10 +62,6 @@ def _holds_prose(sample: Sample) -> bool:
 
 def _holds_columns(sample: Sample, lines: list[str], source: str) -> bool:
     layout, rows = sample.layout, sample.rows
-    if _holds_prose(sample):
-        if sample.fit > 0.9 and len(rows) > 1 and layout.width > 1:
-            raise DataError(_RECORDS, source)
-        return False
     if layout.width == 1:
         wide = cut_sample([" ".join(fields) for fields in rows if len(fields) > 1], " ")
         return not rows or sample.fit >= 0.9 or (wide.has_tags and wide.fit == 1)
@@ -95,22 +88,20 @@ def _holds_columns(sample: Sample, lines: list[str], source: str) -> bool:
 
 def detect_layout(
     text: str, source: str, format_name: str | None, token_column: str | None
-) -> Layout | None:
-    """The layout of a file that starts with this text, or None if it is prose."""
-    if format_name == "text":
-        return None
+) -> Layout | str:
+    """The layout of a file that starts with these lines, or else `text` or `csv`."""
     told = bool(format_name or token_column)
-    if not told and _JSON.match(text):
-        raise DataError(_RECORDS, source)
     lines = [line[:10_000] for line in text.split("\n", _SAMPLE_LINES)[:_SAMPLE_LINES]]
     sample = best_sample(lines)
     layout = sample.layout
-    if not told and _RECORD_FILE.search(source) and layout.width == 1 and sample.fit < 1:
-        raise DataError(_RECORDS, source)
+    named_csv = split_name(source)[1] == "csv"
+    if not told and _holds_prose(sample):
+        is_regular = sample.fit > 0.9 and len(sample.rows) > 1 and layout.width > 1
+        return "csv" if named_csv or is_regular else "text"
+    if not told and named_csv and layout.width == 1 and sample.fit < 1:
+        return "csv"
     if not told and not _holds_columns(sample, lines, source):
-        if _RECORD_FILE.search(source):
-            raise DataError(_RECORDS, source)
-        return None
+        return "csv" if named_csv else "text"
     looks_conllu = (
         layout.separator == "\t"
         and layout.width == CONLLU.width

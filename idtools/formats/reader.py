@@ -1,13 +1,40 @@
-"""The one way in: any file or pipe, as a stream of tables."""
+"""The one way in: any file or pipe, as a stream of blocks."""
 
-from collections.abc import Iterator
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain
+from typing import TYPE_CHECKING, NamedTuple
 
+from idtools.core.errors import DataError
 from idtools.formats.conll import read_columns
 from idtools.formats.detect import detect_layout
-from idtools.formats.source import CHUNK_BYTES, read_lines, source_name
+from idtools.formats.layout import Layout
+from idtools.formats.records.detect import detect_records, may_become_records
+from idtools.formats.source import (
+    CHUNK_BYTES,
+    find_fault,
+    plain_lines,
+    read_lines,
+    read_text,
+    source_name,
+)
 from idtools.formats.table import Table
+
+if TYPE_CHECKING:
+    from idtools.formats.records.articles import Articles
+    from idtools.formats.records.record import Reject
+
+COLUMN_FORMATS = ("conll", "conllu")
+
+
+class Input(NamedTuple):
+    source: str
+    format_name: str
+    # Tables for the column formats, else articles. Given a `Reject`, it goes past bad records.
+    read: Callable[[Reject | None], Iterator[Table] | Iterator[Articles]]
 
 
 @dataclass(frozen=True)
@@ -15,31 +42,72 @@ class Reader:
     format_name: str | None = None
     encoding: str = "utf-8"
     token_column: str | None = None
-    follow: bool = False  # hand on what there is when a pipe pauses, then a table without lines
+    follow: bool = False  # hand on what there is when a pipe pauses, then an empty block
+    fields: tuple[str, ...] = ()  # those of a record that hold its text
+    whole_lines: bool = False  # split no line of text into sentences
+    reads_columns: bool = True
+
+    def open(self, path: str, source: str | None = None) -> Input:
+        """`source` is what to call it."""
+        source = source or source_name(path)
+        rest = read_text(path, source, self.encoding, self.follow)
+        opening: list[str] = []
+        for piece in rest:
+            opening.append(piece)
+            if self._shows_format("".join(opening), paused=not piece, source=source):
+                break
+        text, pieces = "".join(opening), chain(opening, rest)
+        if "\0" in text[:4] and (fault := find_fault(text, self.encoding)):
+            raise DataError(fault[1], source, 1)
+        found = self._detect(text, source, is_cut=len(text) >= CHUNK_BYTES // 2 or "" in opening)
+        if isinstance(found, Layout):
+            tables = read_columns(read_lines(pieces, source, self.encoding), found, source)
+            return Input(source, COLUMN_FORMATS[found.is_conllu], lambda reject: tables)
+
+        # Columns are spared the time that these take to import.
+        from idtools.formats.records.articles import read_articles
+        from idtools.formats.records.parsers import parse_records
+
+        records = parse_records(found, pieces, text, source, self.encoding, self.fields)
+        read = partial(read_articles, records, found, source, self.fields, self.whole_lines)
+        return Input(source, found, read)
 
     def tables(self, path: str) -> Iterator[Table]:
-        source = source_name(path)
-        runs = read_lines(path, self.encoding, self.follow)
-        opening: list[str] = []
-        for run in runs:
-            opening.append(run)
-            if self._shows_format("".join(opening), paused=not run, source=source):
-                break
-        layout = detect_layout("".join(opening), source, self.format_name, self.token_column)
-        if layout:
-            yield from read_columns(chain(opening, runs), layout, source)
-        else:
-            from idtools.formats.text import read_text  # its pattern is slow to compile
+        """Text and records come as one column of tokens."""
+        for block in self.open(path).read(None):
+            if isinstance(block, Table):
+                yield block
+            else:
+                from idtools.formats.records.tokens import TokenTables
 
-            yield from read_text(chain(opening, runs), source)
+                yield TokenTables()(block)
+
+    def _detect(self, text: str, source: str, is_cut: bool) -> Layout | str:
+        told = self.format_name
+        if told == "text" or (self.whole_lines and not told and not self.fields):
+            return "text"
+        if told not in COLUMN_FORMATS and not self.token_column:
+            if found := detect_records(text, source, told, self.fields):
+                return found
+            if not self.reads_columns:
+                return "text"
+        lines = plain_lines(text)
+        if is_cut and not text.endswith("\n"):
+            lines = lines[: lines.rfind("\n", 0, -1) + 1] or lines
+        return detect_layout(lines, source, told, self.token_column)
 
     def _shows_format(self, text: str, paused: bool, source: str) -> bool:
-        """Whether there is a chunk, or a pause after a line of prose or a whole sentence."""
+        """Whether there is a chunk, or a pause after a record, a line of prose or a sentence."""
         if not paused:
             return len(text) >= CHUNK_BYTES // 2
+        if "\n" not in text.lstrip():
+            return False
+        may_be_records = self.format_name not in ("text", *COLUMN_FORMATS) and not self.whole_lines
+        if may_be_records and may_become_records(text, self.format_name, self.fields):
+            return False
         rows = "\n".join(
-            line.strip(" \t") for line in text.split("\n") if not line.startswith("# ")
+            line.strip(" \t\r") for line in text.split("\n") if not line.startswith("# ")
         )
-        return "\n\n" in rows.lstrip("\n") or not detect_layout(
-            text, source, self.format_name, self.token_column
+        return "\n\n" in rows.lstrip("\n") or not isinstance(
+            self._detect(text, source, is_cut=True), Layout
         )

@@ -1,10 +1,13 @@
 """Output that is either whole or plainly marked as not."""
 
+import fcntl
 import os
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
+from itertools import count
 from pathlib import Path
+from typing import IO
 
 from xopen import xopen
 
@@ -12,25 +15,59 @@ from idtools.core.errors import IdtoolsError, OutputClosed
 from idtools.formats.source import FAILURE_MARKER
 
 Write = Callable[[str], object]
+PARTIAL = ".partial-"
+_OPEN_TO_LOCK = os.O_RDWR | os.O_NOFOLLOW | os.O_NONBLOCK
+
+
+def remove_if_abandoned(partial: Path) -> None:
+    """A writer holds a lock on its partial file, which ends with its process however that ends."""
+    with suppress(OSError), open(os.open(partial, _OPEN_TO_LOCK), "r+b") as file:
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        if _is_named(file, partial):
+            partial.unlink()
+
+
+def _is_named(file: IO[bytes], path: Path) -> bool:
+    with suppress(FileNotFoundError):
+        return os.path.samestat(os.fstat(file.fileno()), path.lstat())
+    return False
+
+
+@contextmanager
+def _partial_file(path: Path) -> Iterator[Path]:
+    """The first free one of a series of names, so that a rerun clears what a killed run left."""
+    name = os.fsdecode(os.fsencode(path.name)[-200:])
+    for number in count():
+        partial = path.with_name(f"{PARTIAL}{number}-{name}")
+        remove_if_abandoned(partial)
+        try:
+            file = partial.open("xb")
+        except FileExistsError:
+            continue
+        except OSError as error:
+            raise OSError(error.errno, error.strerror, str(path)) from None
+        with file:
+            with suppress(OSError):  # where files cannot be locked, none is taken for abandoned
+                fcntl.flock(file, fcntl.LOCK_EX)
+            if _is_named(file, partial):
+                try:
+                    yield partial
+                finally:
+                    if _is_named(file, partial):
+                        partial.unlink()
+                return
 
 
 @contextmanager
 def whole_file(path: Path) -> Iterator[Path]:
     """A hidden name to write to, which takes the place of `path` only if all goes well."""
     path = path.resolve()
-    partial = path.with_name(f".partial-{os.urandom(4).hex()}-{path.name[-200:]}")
-    try:
-        partial.touch(exist_ok=False)
-    except OSError as error:
-        raise OSError(error.errno, error.strerror, str(path)) from None
-    try:
+    with _partial_file(path) as partial:
         if path.exists():
             shutil.copymode(path, partial)
         yield partial
         sync(partial)
         partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
 
 
 def sync(path: Path) -> None:
@@ -39,16 +76,21 @@ def sync(path: Path) -> None:
         os.fsync(file.fileno())
 
 
+def _encode(text: str) -> bytes:
+    """JSON can hold half of a surrogate pair, which UTF-8 cannot. This is JSON's escape for it."""
+    return text.encode(errors="backslashreplace")
+
+
 @contextmanager
 def _open_file(path: str) -> Iterator[Write]:
     with whole_file(Path(path)) as partial, xopen(partial, "wb", threads=0) as file:
-        yield lambda text: file.write(text.encode())
+        yield lambda text: file.write(_encode(text))
 
 
 @contextmanager
 def _open_stream(path: str) -> Iterator[Write]:
     def write(text: str) -> None:
-        stream.write(text.encode())
+        stream.write(_encode(text))
         stream.flush()
 
     try:
@@ -67,9 +109,11 @@ def _open_stream(path: str) -> Iterator[Write]:
         raise OutputClosed from None
 
 
+def is_stream(path: str) -> bool:
+    is_standard = path == "-" or path.startswith(("/dev/std", "/dev/fd/"))
+    return is_standard or (os.path.exists(path) and not os.path.isfile(path))
+
+
 def open_output(path: str) -> AbstractContextManager[Write]:
     """Write UTF-8 to stdout (`-`) or to a file, compressed if its name says so."""
-    is_stream = path == "-" or path.startswith(("/dev/std", "/dev/fd/"))
-    if is_stream or (os.path.exists(path) and not os.path.isfile(path)):
-        return _open_stream(path)
-    return _open_file(path)
+    return _open_stream(path) if is_stream(path) else _open_file(path)

@@ -1,26 +1,41 @@
-"""A file or a pipe, as runs of whole lines."""
+"""A file or a pipe, as pieces of text or as runs of whole lines."""
 
 import codecs
-import io
+import os
 import re
 import select
-from collections.abc import Iterator
-from typing import IO
+from collections import deque
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from typing import IO, NamedTuple
 
 from xopen import xopen
 
 from idtools.core.errors import DataError, first_line
 
 CHUNK_BYTES = 1 << 18
-MAX_LINE_CHARACTERS = 1 << 24
+MAX_CHARACTERS = 1 << 24  # in a line or a record
+TOO_LONG = f"of over {MAX_CHARACTERS:,} characters"
 PAUSE_SECONDS = 0.01
 _SIGNAL_SECONDS = 0.2
 FAILURE_MARKER = "# idtools = failed: this output is incomplete"
-_BOM = re.compile(r"^\ufeff(?=\S)", re.MULTILINE)  # `cat` leaves one in mid-stream per file
+BOM = "\ufeff"
+_INNER_BOM = re.compile(rf"^{BOM}(?=\S)", re.MULTILINE)
+_FAILURE_LINE = re.compile(f"^{FAILURE_MARKER}$", re.MULTILINE)
+_NAME = re.compile(
+    r"(.*?)(?:\.(conllu?|csv|jsonl?|ndjson|tsv|txt))?(?:\.(?:gz|bz2|xz|zst))?", re.I | re.DOTALL
+)
+_LINE_END = re.compile("[\r\n]")
 
 
 def source_name(path: str) -> str:
     return "<stdin>" if path == "-" else path
+
+
+def split_name(path: str) -> tuple[str, str]:
+    """A file's stem, and the suffix that names its format: `a.JSON.gz` gives `a` and `json`."""
+    stem, suffix = _NAME.fullmatch(os.path.basename(path)).groups("")  # type: ignore[union-attr]
+    return stem, suffix.lower()
 
 
 def _read_chunks(raw: IO[bytes], follow: bool) -> Iterator[bytes]:
@@ -42,53 +57,114 @@ def _read_chunks(raw: IO[bytes], follow: bool) -> Iterator[bytes]:
             yield chunk
 
 
-class _Unreadable(Exception):
-    """Its arguments are the cause, and how many line ends lie between the last text and it."""
+def read_text(path: str, source: str, encoding: str, follow: bool) -> Iterator[str]:
+    """Pieces of text, line ends untouched. An empty one says that the input pauses.
 
-
-def _decode(path: str, encoding: str, follow: bool) -> Iterator[str]:
-    decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(), True)
+    Bytes that are not of the encoding pass as lone surrogates, for `find_fault` to report, so that
+    they spoil only their own record.
+    """
+    decoder = codecs.getincrementaldecoder(encoding)("surrogateescape")
+    line, size, started = 1, 0, False
     with open(0 if path == "-" else path, "rb", closefd=path != "-") as raw:
         try:
-            yield from map(decoder.decode, _read_chunks(raw, follow))
+            for chunk in _read_chunks(raw, follow):
+                text = decoder.decode(chunk)
+                line, size = line + text.count("\n"), size + len(chunk)
+                yield text if started else text.removeprefix(BOM)
+                started = started or bool(text)
             if text := decoder.decode(b"", final=True):
                 yield text
-        except UnicodeError as error:
-            good = error.object[: error.start] if isinstance(error, UnicodeDecodeError) else b""
-            cause = f"these bytes are not {encoding}: name their encoding with --encoding"
-            raise _Unreadable(cause, good.count(b"\n")) from None
+        except UnicodeError:
+            raise DataError(_not_of(encoding), source, line) from None
         except Exception as error:  # each decompressor has a class of its own
-            raise _Unreadable(f"cut off or damaged: {first_line(error)}", 0) from None
+            cause = f"cut off or damaged after {size:,} bytes: {first_line(error)}"
+            raise DataError(cause, source, line) from None
 
 
-def read_lines(path: str, encoding: str, follow: bool) -> Iterator[str]:
-    """Runs of whole lines, each ended by LF. An empty run says that the input pauses."""
-    name, line, rest = source_name(path), 1, ""
+def _not_of(encoding: str) -> str:
+    return f"these bytes are not {encoding}: name their encoding with --encoding"
 
-    def checked(lines: str) -> str:
-        if "\ufeff" in lines:
-            lines = _BOM.sub("", lines.removeprefix("\ufeff") if line == 1 else lines)
-        for sign, cause in (
-            (FAILURE_MARKER + "\n", "the command that wrote this input failed midway"),
-            ("\0", "a NUL byte: this is not text, or its encoding needs naming with --encoding"),
-        ):
-            if sign[0] in lines and (place := lines.find(sign)) >= 0:
-                raise DataError(cause, name, line + lines.count("\n", 0, place))
-        return lines
 
+def find_fault(text: str, encoding: str) -> tuple[int, str] | None:
+    """Where some text stops being text, and why."""
     try:
-        for text in _decode(path, encoding, follow):
-            if len(rest) + (text.find("\n") if "\n" in text else len(text)) > MAX_LINE_CHARACTERS:
-                raise DataError(f"a line of over {MAX_LINE_CHARACTERS:,} characters", name, line)
-            if cut := text.rfind("\n") + 1:
-                lines, rest = checked(rest + text[:cut]), text[cut:]
-                line += lines.count("\n")
-                yield lines
-            elif text:
-                rest += text
-            else:
-                yield ""
-    except _Unreadable as fault:
-        raise DataError(fault.args[0], name, line + fault.args[1]) from None
-    if rest:
-        yield checked(rest + "\n")
+        if not text.isascii():
+            text.encode()
+    except UnicodeEncodeError as error:
+        return error.start, _not_of(encoding)
+    if "\0" in text:
+        cause = "a NUL byte: this is not text, or its encoding needs naming with --encoding"
+        return text.index("\0"), cause
+    return None
+
+
+def refuse_failure(lines: str, source: str, first_line: int) -> None:
+    """Stop at the mark of a filter that failed."""
+    if "#" in lines and FAILURE_MARKER in lines and (found := _FAILURE_LINE.search(lines)):
+        line = first_line + lines.count("\n", 0, found.start())
+        raise DataError("the command that wrote this input failed midway", source, line)
+
+
+class LongLine(NamedTuple):
+    """A line past the limit. It is read no further unless `pieces` is, or the next line is."""
+
+    pieces: Iterator[str]
+
+
+def line_runs(pieces: Iterable[str]) -> Iterator[str | LongLine]:
+    """Runs of whole lines, of which only the very last may lack its end. Pauses pass through."""
+    remaining, leftover = iter(pieces), ""
+    held: list[str] = []
+    size = 0
+
+    def rest_of_line(start: list[str]) -> Iterator[str]:
+        nonlocal leftover
+        for piece in chain(start, remaining):
+            line, end, leftover = piece.partition("\n")
+            yield line
+            if end:
+                return
+
+    for piece in remaining:
+        is_pause = not piece
+        if size + len(piece) > MAX_CHARACTERS and not _LINE_END.search(
+            piece, 0, MAX_CHARACTERS + 1 - size
+        ):
+            long_line = LongLine(rest_of_line([*held, piece]))
+            yield long_line
+            deque(long_line.pieces, 0)
+            held, size, piece = [], 0, leftover
+        # A last CR waits, since an LF may follow it.
+        if cut := max(piece.rfind("\n"), piece.rfind("\r", 0, -1)) + 1:
+            yield "".join([*held, piece[:cut]])
+            held, size = [], 0
+        if is_pause:
+            yield ""
+        elif piece[cut:]:
+            held.append(piece[cut:])
+            size += len(held[-1])
+    if held:
+        yield "".join(held)
+
+
+def plain_lines(run: str) -> str:
+    """Each line ended by LF, and without the BOM that `cat` leaves in mid-stream for each file."""
+    if "\r" in run:
+        run = run.replace("\r\n", "\n").replace("\r", "\n")
+    if BOM in run:
+        run = _INNER_BOM.sub("", run)
+    return run + "\n" if run and run[-1] != "\n" else run
+
+
+def read_lines(pieces: Iterable[str], source: str, encoding: str) -> Iterator[str]:
+    """Runs of whole, plain lines. An empty run says that the input pauses."""
+    line = 1
+    for run in line_runs(pieces):
+        if isinstance(run, LongLine):
+            raise DataError(f"a line {TOO_LONG}", source, line)
+        lines = plain_lines(run)
+        if fault := find_fault(lines, encoding):
+            raise DataError(fault[1], source, line + lines.count("\n", 0, fault[0]))
+        refuse_failure(lines, source, line)
+        line += lines.count("\n")
+        yield lines

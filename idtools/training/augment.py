@@ -11,12 +11,14 @@ from idtools.core.arrays import bounds_of, ranges
 from idtools.core.spans import Spans
 from idtools.core.tags import OUTSIDE, Tags
 from idtools.training.examples import Examples, Targets
+from idtools.training.headlines import headline, verb_roots
 from idtools.training.recipe import Recipe
 
 _QUOTE_PAIRS = (('"', '"'), ('"', '"'), ("\u201c", "\u201d"), ("'", "'"), ("``", "''"))
 _QUOTES = frozenset(mark for pair in _QUOTE_PAIRS for mark in pair)
 _SMALL_WORDS = frozenset("dan di ke dari yang untuk pada dengan atau dalam".split())
 _NO_SPAN = -1
+_CAPITALS_SHARE = 0.55  # of recased sentences, in upper case or a headline's
 
 
 class Word(NamedTuple):
@@ -93,12 +95,20 @@ def _vary_punctuation(words: Sentence, random: Random) -> Sentence:
     return add_quotes(words, random) if random.random() < 0.3 else words
 
 
-def _vary_case(texts: list[str], random: Random) -> list[str]:
-    """Lower case, upper case, a headline's, or lower case as a phone's keyboard leaves it."""
-    style = random.random()
+def _as_headline(words: Sentence, roots: dict[str, str], random: Random) -> Sentence:
+    kept = headline([word.text for word in words], [word.span != _NO_SPAN for word in words], roots)
+    texts = _vary_case([text for _, text in kept], random, _CAPITALS_SHARE)
+    return [
+        words[at]._replace(text=text) for (at, _), text in zip(kept, texts, strict=True)
+    ] or words
+
+
+def _vary_case(texts: list[str], random: Random, styles: float = 1) -> list[str]:
+    """Upper case, a headline's, lower case, or lower case as a phone's keyboard leaves it."""
+    style = random.random() * styles
     if style < 0.3:
         return [text.upper() for text in texts]
-    if style < 0.55:
+    if style < _CAPITALS_SHARE:
         small = _SMALL_WORDS if random.random() < 0.7 else ()
         return [text if text in small else text[:1].upper() + text[1:] for text in texts]
     lowered = [text.lower() for text in texts]
@@ -144,9 +154,12 @@ def _vary_words(examples: Examples, targets: Targets, recipe: Recipe, random: Ra
     )
     words = list(map(Word, examples.tokens, examples.rows.tolist(), numbers.tolist()))
     names = _Names(words, spans)
+    roots = verb_roots(set(examples.tokens)) if recipe.headline_rate else {}
     sentences = []
     for sentence in examples.split(words):
         sentence = names.swap(sentence, recipe.swap_rate, random)
+        if roots and random.random() < recipe.headline_rate:
+            sentence = _as_headline(sentence, roots, random)
         if random.random() < recipe.punctuation_rate:
             sentence = _vary_punctuation(sentence, random)
         sentences.append(sentence)
@@ -165,7 +178,7 @@ def _vary_words(examples: Examples, targets: Targets, recipe: Recipe, random: Ra
 
 
 def augment(examples: Examples, targets: Targets, recipe: Recipe, random: Random) -> Examples:
-    if targets.scheme and (recipe.swap_rate or recipe.punctuation_rate):
+    if targets.scheme and (recipe.swap_rate or recipe.punctuation_rate or recipe.headline_rate):
         examples = _vary_words(examples, targets, recipe, random)
     tokens: list[str] = []
     kept = np.ones(len(examples.tokens), bool)

@@ -26,6 +26,7 @@ class Recipe:
     case_rate: float = 0.15
     punctuation_rate: float = 0.3
     swap_rate: float = 0.2
+    headline_rate: float = 0.0
 
     # Distillation.
     temperature: float = 1.0
@@ -59,7 +60,13 @@ _COMPACT = Recipe(
     swap_rate=0.3,
 )
 _DISTILLED = replace(
-    _COMPACT, head="softmax", epochs=20, batch_size=4096, dropout=0.1, swap_rate=0.1
+    _COMPACT,
+    head="softmax",
+    epochs=20,
+    batch_size=4096,
+    dropout=0.1,
+    swap_rate=0.1,
+    headline_rate=0.1,
 )
 
 

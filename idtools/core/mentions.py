@@ -1,0 +1,84 @@
+"""Spans of tokens as pieces of the original text."""
+
+from itertools import repeat
+from typing import NamedTuple
+
+import numpy as np
+
+from idtools.core.arrays import Array
+from idtools.core.located import CONTEXTS, Aside, Located
+from idtools.core.spans import Spans
+from idtools.core.tags import Tags
+
+
+class Mention(NamedTuple):
+    """`text` is the original's `[start:end]`, in code points, and never holds markup.
+
+    Markup inside a name cuts it into parts. All have the whole `name`, as a browser would show it,
+    and all but the first are `continued`.
+    """
+
+    text: str
+    type: str
+    start: int
+    end: int
+    context: str | None  # `dateline` or `teaser`
+    name: str
+    continued: bool
+    confidence: float | None
+
+
+class Mentions(NamedTuple):
+    found: list[Mention]
+    owners: Array  # the text that each is in
+    are_plain: list[bool]  # whether its first four fields say all
+    type_counts: dict[str, int]
+
+
+def _contexts(located: Located, spans: Spans) -> Array:
+    asides = located.asides[spans.starts]
+    is_party = spans.types.spread(
+        [name[:3].upper() in ("PER", "ORG") for name in spans.types.names], bool
+    )
+    return np.where((asides == Aside.DATELINE_IF_PLACE) & is_party, Aside.NONE, asides)
+
+
+def find_mentions(located: Located, spans: Spans, confidence: Array | None) -> Mentions:
+    """`confidence` has a value for each token."""
+    owners, starts, ends = located.locate(spans.starts, spans.stops)
+    originals, places = located.texts, (starts.tolist(), ends.tolist())
+    texts = [originals[at][a:b] for at, a, b in zip(owners.tolist(), *places, strict=True)]
+    names, asides = texts, _contexts(located, spans)
+    are_plain = (asides == Aside.NONE) & (confidence is None)
+    if not (joined := "|".join(texts)).isprintable() or "  " in joined:
+        names = [" ".join(text.split()) for text in texts]
+        are_plain &= np.array(names, object) == np.array(texts, object)
+    fields = zip(
+        texts,
+        spans.types.strings(),
+        *places,
+        np.array(CONTEXTS, object)[asides].tolist(),
+        names,
+        repeat(False),
+        repeat(None) if confidence is None else confidence[spans.starts].tolist(),
+        strict=False,
+    )
+    found = list(map(tuple.__new__, repeat(Mention), fields))  # thrice as fast as `_make`
+
+    parts = np.ones(len(found), np.int64)
+    pieced: list[Mention] = []
+    done = 0
+    for at, (name, ranges) in located.split_at_markup(spans.starts, spans.stops).items():
+        whole, original = found[at]._replace(name=name), originals[owners[at]]
+        pieced += found[done:at]
+        for number, (start, end) in enumerate(ranges):
+            text = original[start:end]
+            pieced.append(whole._replace(text=text, start=start, end=end, continued=number > 0))
+        parts[at], are_plain[at], done = len(ranges), False, at + 1
+    types = Tags(spans.types.names, spans.types.ids[parts > 0])
+    return Mentions(
+        pieced + found[done:],
+        owners.repeat(parts),
+        are_plain.repeat(parts).tolist(),
+        types.counts(),
+    )

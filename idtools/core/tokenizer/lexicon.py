@@ -1,0 +1,53 @@
+"""The Indonesian words that the rules know. Most rules ignore their case."""
+
+# Titles, ranks, company forms and parts of addresses, which a name follows.
+BEFORE_NAMES = (
+    "Alm Bp Bpk Brigjen Capt CV Dok Dr Dra Drg Drh Drs Ds Dsn Fa Gg Hj Ir Irjen Jend Jl Jln Kab "
+    "Kapt Kec Kel KH Kol Komjen Kp Letjen Letkol Lettu Mayjen Mgr Moch Moh Mr Mrs Ms Mt Muh Nn No "
+    "Ny PD Pdt Pj Pjs Plh Plt Pol Prof Prov PT Purn Rd Sdr Sdri St Tb Tgk Tn UD Univ Ust Vs Yth"
+)
+BEFORE_NUMBERS = (
+    "Ags Agt Agu Apr Bln Des Ext Fax Feb Hal Hlm HP Jan Jul Jun Kav Km Lt Maks Mar Max Min No Nov "
+    "Okt Pkl Psl Rp RT RW Sep Sept Tel Telp Tgl Th Thn Tk Tlp Vol"
+)
+# Company forms, degrees and the ends of lists, which may close a sentence too.
+AFTER_NAMES = (
+    "Bhd Bros Co Corp Cs Dkk Dll Dsb Dst Inc Jr Lc LLC Ltd MH MM MSc MSi Plc Pte Pty Sbb "
+    "Sdn SE SH Sr Tbk Tsb Ttg Yg"
+)
+# What a single letter follows when it is a label, and no initial.
+LABELLED = (
+    "akun blok gedung golongan grade grup hepatitis jilid kategori kelas komisi kuartal media "
+    "paket platform semester seri serie sim sosial tahap terminal tingkat tipe triwulan vitamin "
+    "zona"
+)
+# Words that often open a sentence, and hardly ever a name.
+OPENERS = (
+    "Ada Adapun Akan Akhirnya Akibatnya Alhasil Apabila Apalagi Artinya Bahkan Begitu Berdasarkan "
+    "Berikut Dalam Dan Dapatkan Dari Demikian Dengan Di Dia Dijelaskan Dikatakan Diketahui "
+    "Dikutip Dilansir Ditambahkan Hal Hingga Ia Ini Itu Jadi Jika Jumlah Kalau Kami Karena "
+    "Kemudian Kendati Ketika Kini Kita Lalu Lantas Maka Menurut Menurutnya Mereka Meski Meskipun "
+    "Misalnya Namun Oleh Pada Padahal Para Pasalnya Saat Saya Sebab Sebagai Sebanyak Sebelumnya "
+    "Sedangkan Sehingga Sejak Sejumlah Selain Selama Selanjutnya Sementara Seperti Setelah Tapi "
+    "Terkait Tetapi Total Untuk"
+)
+OFFICES = (
+    "Analis CEO Chief Director Direktur Dirut Ekonom Head Kepala Komisaris Manajer President "
+    "Presiden Secretary Sekretaris"
+)
+SPEECH_VERBS = (
+    "imbuh imbuhnya jelas jelasnya kata katanya lanjut lanjutnya papar paparnya tambah tambahnya "
+    "tegas tegasnya tutur tuturnya ucap ucapnya ujar ujarnya ungkap ungkapnya"
+)
+NEVER_LAST = (
+    "atau bagi bahwa berkata dalam dan dari dengan di ialah ke kepada mengatakan oleh pada seperti "
+    "untuk yang"
+)
+NEVER_FIRST = "Barat Raya Selatan Tenggara Timur Utara"
+# What a headline leaves in lower case.
+SMALL_WORDS = (
+    "agar akan ala antara atas atau bagi buat dalam dan dari del demi dengan di hingga jadi jika "
+    "karena ke kepada lewat of oleh pada per saat sampai sebagai sejak soal tak tanpa tentang "
+    "terhadap terkait to untuk usai via vs yang"
+)
+ROMAN_NUMERALS = "I II III IV V VI VII VIII IX X XI XII"

@@ -1,0 +1,169 @@
+"""Text to words and marks. A full stop is split off here, even an abbreviation's."""
+
+import re
+import string
+from dataclasses import dataclass
+from functools import cache, cached_property
+
+import numpy as np
+
+from idtools.core.arrays import Array, bounds_of, ranges
+from idtools.core.encoded import KEY_BYTES, EncodedWords
+from idtools.core.tokenizer.characters import EXTENDER, SYMBOL
+
+UPPER, LOWER, DIGITS = string.ascii_uppercase, string.ascii_lowercase, string.digits
+ALPHANUMERIC = UPPER + LOWER + DIGITS
+MARGIN = 4  # rules may look this far past the last word, or before the first
+_DOMAINS = "com co id net org tv info io gov edu biz me ly news"
+_FOLD = np.uint64(int.from_bytes(b" " * 8))
+_KNOTS = "-.,:/'`&@#$_" + EXTENDER
+DOMAIN = (
+    rf"(?:[\w-]{{1,63}}+\.){{1,4}}(?:{_DOMAINS.replace(' ', '|')}"
+    r"|COM|CO|ID|NET|ORG|Com)\b(?:\.(?:[a-z]{2}|ID)\b)?"
+)
+# Degrees and initials, without their last full stop: S.H, M.Si, Ph.D, a.n
+DOTTED = (
+    r"(?:[A-Z]|Ph|Sp|Dipl)(?:\.(?!(?:Ia|Dia|Ini|Itu|Hal|Di|Dan)\b)[A-Z](?:[a-z]{0,2}|[A-Z]{1,2}"
+    r"|arm|omm|ech)\b){1,5}|[a-z](?:\.[a-z]\b){1,3}"
+)
+_LETTER = rf"[\w{EXTENDER}]"
+_ADDRESS_END = r"(?:[!#-&*-;=?-Z_a-z~]{0,2000}[\w/])"
+_WORD = rf"""
+      [A-Za-z]++(?:-[A-Za-z]++)*+(?![^ ])                # most, so tried first
+    | (?:https?://|www\.){_ADDRESS_END}
+    | [\w][\w.+-]{{0,63}}+@[\w-]{{1,63}}+(?:\.[a-z\d-]++)++
+    | {DOMAIN}(?:/{_ADDRESS_END})?
+    | {DOTTED}
+    | [A-Z](?:\.\d++)++                                   # B.1.617
+    | @\w++(?:\.[a-z\d_]\w*+)++
+    | (?:[@\#]|[A-Z]{{0,2}}\$(?=\d))?\w{_LETTER}*+
+      (?:(?:[-'`&]|(?<=\d)[.,:/](?=\d))\w{_LETTER}*+)*+
+    | \.{{2,}} | -{{2,}} | `` | ''
+    | [^ ](?:{EXTENDER}++{SYMBOL}?)*+
+"""
+
+
+@cache
+def _pattern() -> re.Pattern[bytes]:
+    return re.compile(_WORD.encode(), re.VERBOSE)
+
+
+@cache
+def _table(characters: str) -> bytes:
+    return bytes(chr(code) in characters for code in range(256))
+
+
+def among(codes: Array | bytes, characters: str) -> Array:
+    """Whether each byte is one of some characters."""
+    return np.frombuffer(bytes(codes).translate(_table(characters)), bool)
+
+
+@cache
+def _lexicon_keys(lexicon: str) -> Array:
+    padded = [word.encode()[:8].ljust(8) for word in lexicon.split()]
+    return np.sort(np.frombuffer(b"".join(padded), "<u8") | _FOLD)
+
+
+@dataclass(frozen=True, eq=False)
+class Words:
+    """`size` words. Each array has `MARGIN` more: blanks, each on a line of its own."""
+
+    plain: bytes
+    size: int
+    starts: Array
+    ends: Array
+    initials: Array
+    glued: Array  # to the word before
+    line_breaks: Array  # before it: none, one, or two for more
+    text_starts: Array  # the first word of each text, and `size`
+
+    @cached_property
+    def data(self) -> Array:
+        return np.frombuffer(self.plain, np.uint8)
+
+    @cached_property
+    def line_starts(self) -> Array:
+        return np.flatnonzero(self.line_breaks)
+
+    def line_ends(self, places: Array) -> Array:
+        """The first word of the next line, for each."""
+        return self.line_starts[self.line_starts.searchsorted(places, "right")]
+
+    def lengths(self, places: Array) -> Array:
+        return self.ends[places] - self.starts[places]
+
+    def find(self, initials: str) -> Array:
+        return np.flatnonzero(among(self.initials, initials))
+
+    def begin(self, places: Array, initials: str) -> Array:
+        return among(self.initials[places], initials)
+
+    def keys(self, places: Array) -> Array:
+        """Each one's first eight letters, in lower case, as a number."""
+        return EncodedWords(self.data, self.starts[places], self.lengths(places)).keys()[0] | _FOLD
+
+    def owners(self, places: Array) -> Array:
+        """The text that each is in."""
+        return self.text_starts.searchsorted(places, "right") - 1
+
+    def listed(self, places: Array, lexicon: str) -> Array:
+        """Whether each is in a list, by its first eight letters in any case."""
+        known = _lexicon_keys(lexicon)
+        keys = self.keys(places)
+        return known.take(known.searchsorted(keys), mode="clip") == keys
+
+    def text(self, place: int) -> bytes:
+        return self.plain[self.starts[place] : self.ends[place]]
+
+
+def _runs(plain: bytes) -> tuple[Array, Array]:
+    """Each run of letters and digits, and each other mark."""
+    solid, inked = among(plain, ALPHANUMERIC), ~among(plain, " \n")
+    goes_on = solid[1:] & solid[:-1]
+    opens = inked.copy()
+    opens[1:] &= ~goes_on
+    inked[:-1] &= ~goes_on
+    return np.flatnonzero(opens), np.flatnonzero(inked) + 1
+
+
+def _carried_on(data: Array, starts: Array, ends: Array) -> Array:
+    """The runs that belong to the word before. Only the few stretches in doubt meet the pattern."""
+    glued = starts[1:] == ends[:-1]
+    initials = data[starts]
+    marks = np.flatnonzero(among(initials, _KNOTS))
+    following = data[ends[marks]]
+    binds = among(following, ALPHANUMERIC + "/") | (following == initials[marks])
+    knots = marks[binds | (initials[marks] == ord(EXTENDER))]
+    stretches = np.flatnonzero(np.concatenate([[True], ~glued, [True]]))
+    doubtful = stretches.searchsorted(knots, "right") - 1
+    doubtful = doubtful[np.diff(doubtful, prepend=-1) > 0]
+    firsts, stops = stretches[doubtful], stretches[doubtful + 1]
+    text = data[ranges(starts[firsts], ends[stops - 1] + 1)].tobytes().replace(b"\n", b" ")
+    words = _pattern().findall(text)
+    is_start = np.zeros(len(text) + 1, bool)
+    is_start[bounds_of(np.fromiter(map(len, words), np.int64, len(words)))] = True
+    runs = ranges(firsts, stops)
+    return runs[~is_start[bounds_of(ends[runs] - starts[runs])[:-1]]]
+
+
+def split_words(plain: bytes, origins: Array) -> Words:
+    """`plain` is from `Characters`, and its texts start at `origins`."""
+    margin = np.full(MARGIN, len(plain))
+    plain += b" " * (KEY_BYTES + 1)
+    data = np.frombuffer(plain, np.uint8)
+    starts, ends = _runs(plain)
+    kept = np.ones(len(starts) + 1, bool)
+    kept[_carried_on(data, starts, ends)] = False
+    starts, ends = np.append(starts[kept[:-1]], margin), np.append(ends[kept[1:]], margin)
+    size = len(starts) - MARGIN
+
+    after_breaks = starts.searchsorted(np.flatnonzero(data == ord("\n")))
+    line_breaks = np.zeros(len(starts), np.int8)
+    line_breaks[after_breaks] = 1
+    line_breaks[after_breaks[1:][np.diff(after_breaks) == 0]] = 2
+    line_breaks[0] = line_breaks[size:] = 2
+    glued = np.zeros(len(starts), bool)
+    glued[1:size] = (starts[1:] == ends[:-1])[: max(size - 1, 0)]
+    return Words(
+        plain, size, starts, ends, data[starts], glued, line_breaks, starts.searchsorted(origins)
+    )

@@ -1,0 +1,77 @@
+"""Workers on this machine. Each has a pipe of its own, so one's death costs only its own task."""
+
+import multiprocessing
+import os
+import signal
+from collections import Counter, deque
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from multiprocessing.connection import Connection, wait
+from multiprocessing.process import BaseProcess
+from threading import Thread
+from typing import cast
+
+from idtools.core.machine import prepare_process
+from idtools.jobs.batch.task import Task
+from idtools.jobs.outcomes import Outcome, Status
+
+ATTEMPTS = 3
+
+
+def _die_with_parent() -> None:
+    cast(BaseProcess, multiprocessing.parent_process()).join()
+    os._exit(1)
+
+
+def _serve(pipe: Connection) -> None:
+    prepare_process()
+    Thread(target=_die_with_parent, daemon=True).start()
+    with suppress(EOFError, OSError):
+        while True:
+            pipe.send(pipe.recv().run())
+
+
+def _start() -> tuple[Connection, BaseProcess]:
+    context = multiprocessing.get_context("spawn")  # a fork would inherit libraries' threads' locks
+    ours, theirs = context.Pipe()
+    process = context.Process(target=_serve, args=(theirs,))
+    # Ctrl-C reaches the whole group, but this process alone should answer it.
+    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        process.start()
+    finally:
+        signal.signal(signal.SIGINT, handler)
+    theirs.close()
+    return ours, process
+
+
+def run_in_processes(tasks: Sequence[Task], jobs: int) -> Iterator[tuple[Task, Outcome]]:
+    waiting, losses = deque(tasks), Counter[Task]()
+    processes: dict[Connection, BaseProcess] = {}
+    busy: dict[Connection, Task] = {}
+    try:
+        while waiting or busy:
+            while len(processes) < min(jobs, len(waiting) + len(busy)):
+                processes.update([_start()])
+            for pipe in [pipe for pipe in processes if pipe not in busy][: len(waiting)]:
+                busy[pipe] = waiting.popleft()
+                with suppress(OSError):  # a dead worker shows when it is read from
+                    pipe.send(busy[pipe])
+            for pipe in cast(list[Connection], wait(list(busy))):
+                task = busy.pop(pipe)
+                try:
+                    outcome = pipe.recv()
+                except (EOFError, OSError):
+                    processes.pop(pipe).join()
+                    losses[task] += 1
+                    if losses[task] < ATTEMPTS:
+                        waiting.append(task)
+                        continue
+                    cause = f"{task.source}: {ATTEMPTS} workers died on it, perhaps for memory"
+                    outcome = task.outcome(Status.FAILED, cause)
+                yield task, outcome
+    finally:
+        for process in processes.values():
+            process.terminate()
+        for process in processes.values():
+            process.join()

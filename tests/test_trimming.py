@@ -1,0 +1,28 @@
+import numpy as np
+import pytest
+
+from idtools.core.spans import Spans
+from idtools.core.tags import Tags
+from idtools.core.tokenizer import Tokenized
+from idtools.core.trimming import trimmed
+
+
+@pytest.mark.parametrize(
+    ("text", "start", "stop", "expected"),
+    [
+        ("Jakarta Utara (Jakut) banjir", 0, 3, ["Jakarta Utara"]),
+        ("Jakarta Utara (Jakut) banjir", 3, 5, ["Jakut"]),
+        ("Jakarta Utara (Jakut) banjir", 2, 5, ["Jakut"]),
+        ("Jakarta Utara (Jakut) banjir", 0, 4, ["Jakarta Utara ( Jakut )"]),
+        ("Jakarta Utara (Jakut) banjir", 0, 5, ["Jakarta Utara ( Jakut )"]),
+        ("Bank Contoh (BC Syariah) rugi", 0, 4, ["Bank Contoh"]),
+        ('Sari "Ani" Dewi, tiba', 0, 6, ['Sari " Ani " Dewi']),
+        ("Sari, Budi", 1, 2, []),
+    ],
+)
+def test_stray_marks_are_trimmed(text, start, stop, expected):
+    block = Tokenized([text])
+    spans = Spans(np.array([start]), np.array([stop]), Tags.of(["X"]), block.bounds)
+    spans = trimmed(spans, block.encoded)
+    found = [" ".join(block.tokens[a:b]) for a, b in zip(spans.starts, spans.stops, strict=True)]
+    assert found == expected

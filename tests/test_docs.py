@@ -3,6 +3,7 @@
 import re
 import subprocess
 
+import pytest
 from support import ROOT, run
 
 
@@ -10,9 +11,13 @@ def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
 
 
-def test_the_readme_shows_real_output():
-    sentence = re.search(r"echo '(.*?)'", blocks("README.md", "sh")[0])[1]
-    assert run("tag", stdin=sentence).stdout.strip() == blocks("README.md", "text")[0].strip()
+@pytest.mark.parametrize(
+    ("page", "language"),
+    [("README.md", "text"), ("docs/dumps.md", "json"), ("docs/tokenizer.md", "text")],
+)
+def test_the_first_command_shows_real_output(page, language):
+    text, call = re.fullmatch(r"echo '(.*)' \| id-(.*)\n", blocks(page, "sh")[0]).groups()
+    assert run(*call.split(), stdin=text).stdout.strip() == blocks(page, language)[0].strip()
 
 
 def test_the_python_example(capsys):

@@ -10,7 +10,7 @@ from support import as_jsonl
 from idtools.core.errors import DataError
 from idtools.formats import source
 from idtools.formats.reader import Reader
-from idtools.formats.records.json_parser import MAX_DEPTH
+from idtools.formats.records.json_parser import MAX_DEPTH, parse_json
 
 TEXTS = ['"Ya," kata Sari; ia tiba.\r\nBudi pergi.', "José di Bogor \U0001f600 {[", "Ani pulang."]
 RECORDS = [{"id": number, "content": text} for number, text in enumerate(TEXTS)]
@@ -90,6 +90,15 @@ def test_every_form_gives_the_same_texts(read, form):
 def test_where_the_input_is_cut_changes_nothing(read, monkeypatch, form, size):
     monkeypatch.setattr(source, "CHUNK_BYTES", size)
     assert texts(read(FORMS[form])) == TEXTS
+
+
+def test_json_may_be_cut_inside_any_value():
+    text = '[{"a": [true, false, null, NaN, -Infinity, -1.5e+3], "text": "\\ud83d\\ude00 \\""}]'
+    for cut in range(1, len(text)):
+        [record] = parse_json([text[:cut], text[cut:]], "in", "utf-8")
+        assert record.values["text"] == '\U0001f600 "'
+        with pytest.raises(DataError, match="cut off"):
+            list(parse_json([text[:cut]], "in", "utf-8"))
 
 
 def test_tsv_that_quotes_nothing(read):

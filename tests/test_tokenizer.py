@@ -57,6 +57,8 @@ def test_one_token(token):
         ("\u201cYa. Tentu,\u201d katanya.", "\u201c Ya . Tentu , \u201d katanya ."),
         ('Ia kata "ya. Sari diam. Budi pergi.', 'Ia kata " ya . | Sari diam . | Budi pergi .'),
         ("ia pergi. saya tidak", "ia pergi . | saya tidak"),
+        ("Sari Dewi-Ma'ruf Amin, Sari-Amin.", "Sari Dewi - Ma'ruf Amin , Sari-Amin ."),
+        ("Isi Undang-Undang Dasar.", "Isi Undang-Undang Dasar ."),
         ("1. Sari\n2. Budi", "1. Sari | 2. Budi"),
         ("Banjir Rendam Bekasi\r\nHujan turun.", "Banjir Rendam Bekasi | Hujan turun ."),
         ("Harga beras naik Menurut Sari, ya.", "Harga beras naik | Menurut Sari , ya ."),

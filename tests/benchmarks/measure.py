@@ -45,5 +45,11 @@ def race(commands, repeats, stdin=""):
     return {name: statistics.median(found[name].seconds for found in rounds) for name in commands}
 
 
+def report(seconds, words):
+    best_peer = min(time for name, time in seconds.items() if not name.startswith("id-"))
+    for name, time in seconds.items():
+        print(f"  {name:52} {time:7.3f} s {words / time:10,.0f} words/s {best_peer / time:6.2f}x")
+
+
 def f1(tagged):
     return json.loads(run(ours("eval", "--json"), tagged).stdout)["f1"]

@@ -12,7 +12,7 @@ import sys
 from functools import cache
 from pathlib import Path
 
-from measure import BENCHMARK, DATA, ROOT, f1, ours, race, run
+from measure import BENCHMARK, DATA, ROOT, f1, ours, race, report, run
 
 TRAIN, DEV = BENCHMARK / "train.txt", BENCHMARK / "dev.txt"
 
@@ -44,12 +44,6 @@ def sample(words):
     """Spread evenly over the sources."""
     step = sum(map(len, news())) // words
     return write_words(f"news-{words}.conll", news()[::step], words)
-
-
-def report(seconds, words):
-    best_peer = min(time for name, time in seconds.items() if not name.startswith("id-"))
-    for name, time in seconds.items():
-        print(f"  {name:52} {time:7.3f} s {words / time:10,.0f} words/s {best_peer / time:6.2f}x")
 
 
 def bundled():

@@ -41,6 +41,7 @@ _WORD = rf"""
     | \.{{2,}} | -{{2,}} | `` | ''
     | [^ ](?:{EXTENDER}++{SYMBOL}?)*+
 """
+_TWO_NAMES = re.compile(rb"\w++ ([A-Z][a-z]{2,}+)-(?!\1)[A-Z][a-z']{2,}+ [A-Z]")
 
 
 @cache
@@ -126,10 +127,9 @@ def _runs(plain: bytes) -> tuple[Array, Array]:
     return np.flatnonzero(opens), np.flatnonzero(inked) + 1
 
 
-def _carried_on(data: Array, starts: Array, ends: Array) -> Array:
+def _carried_on(data: Array, starts: Array, ends: Array, initials: Array) -> Array:
     """The runs that belong to the word before. Only the few stretches in doubt meet the pattern."""
     glued = starts[1:] == ends[:-1]
-    initials = data[starts]
     marks = np.flatnonzero(among(initials, _KNOTS))
     following = data[ends[marks]]
     binds = among(following, ALPHANUMERIC + "/") | (following == initials[marks])
@@ -146,14 +146,29 @@ def _carried_on(data: Array, starts: Array, ends: Array) -> Array:
     return runs[~is_start[bounds_of(ends[runs] - starts[runs])[:-1]]]
 
 
+def _between_names(plain: bytes, starts: Array, initials: Array) -> list[int]:
+    """The runs that start again in `Joko Widodo-Jusuf Kalla`, though not in `Jokowi-Kalla`."""
+    hyphens = np.flatnonzero(initials[2:-2] == ord("-")) + 2
+    for step in (-2, -1, 1):
+        hyphens = hyphens[among(initials[hyphens + step], UPPER)]
+    return [
+        place
+        for hyphen, start in zip(hyphens.tolist(), starts[hyphens - 2].tolist(), strict=True)
+        if _TWO_NAMES.match(plain, start)
+        for place in (hyphen, hyphen + 1)
+    ]
+
+
 def split_words(plain: bytes, origins: Array) -> Words:
     """`plain` is from `Characters`, and its texts start at `origins`."""
     margin = np.full(MARGIN, len(plain))
     plain += b" " * (KEY_BYTES + 1)
     data = np.frombuffer(plain, np.uint8)
     starts, ends = _runs(plain)
+    initials = data[starts]
     kept = np.ones(len(starts) + 1, bool)
-    kept[_carried_on(data, starts, ends)] = False
+    kept[_carried_on(data, starts, ends, initials)] = False
+    kept[_between_names(plain, starts, initials)] = True
     starts, ends = np.append(starts[kept[:-1]], margin), np.append(ends[kept[1:]], margin)
     size = len(starts) - MARGIN
 

@@ -22,7 +22,9 @@ from idtools.formats.source import (
 MAX_DEPTH = 100
 _TOO_DEEP = f"a record nested over {MAX_DEPTH} deep"
 _GAP = re.compile(f"[ \\t\\r\\n,{BOM}]*")
-_LONGEST_LITERAL = 12  # of those that fail at their start when cut: -Infinity, an escaped pair
+# What is left of a literal, a number or an escape when the text ends inside it.
+_LITERALS = ("true", "false", "null", "NaN", "Infinity", "-Infinity")
+_STUMP = re.compile(r"\.|[eE][-+]?|\\?u[\da-fA-F]{0,4}(?:\\u?[\da-fA-F]{0,4})?")
 # pandas writes NaN for a missing value.
 _DECODER = json.JSONDecoder(parse_constant=lambda name: None)
 
@@ -52,8 +54,8 @@ def _record(value: Any, text: str, line: int, encoding: str) -> Record | BadReco
 
 
 def _is_cut_off(error: json.JSONDecodeError) -> bool:
-    rest = error.doc[error.pos : error.pos + 1000].strip()
-    in_literal = len(rest) <= _LONGEST_LITERAL and "}" not in rest and "]" not in rest
+    rest = error.doc[error.pos : error.pos + 100].rstrip()
+    in_literal = bool(_STUMP.fullmatch(rest)) or any(own.startswith(rest) for own in _LITERALS)
     return in_literal or error.msg.startswith("Unterminated string")
 
 

@@ -134,7 +134,7 @@ def main(
         raise click.UsageError("stdin can be read only once")
     recipe = recipe_for(arch, bool(teachers), **choices)
     if no_augment:
-        recipe = replace(recipe, case_rate=0, punctuation_rate=0, swap_rate=0)
+        recipe = replace(recipe, case_rate=0, punctuation_rate=0, swap_rate=0, headline_rate=0)
     require_neural("training")
 
     from idtools.formats.reader import Reader

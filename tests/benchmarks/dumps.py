@@ -140,9 +140,8 @@ def batch():
             ):
                 shutil.rmtree(outputs, ignore_errors=True)
                 seconds, name = run([*command, *extra]).seconds, " ".join(map(str, extra))[:11]
-                print(
-                    f"  {files} files, {name:12} {seconds:6.2f} s {files * words / seconds:10,.0f} words/s"
-                )
+                rate = files * words / seconds
+                print(f"  {files} files, {name:12} {seconds:6.2f} s {rate:10,.0f} words/s")
             ratio = (outputs / "0.jsonl").stat().st_size / words
             print(f"  nothing to do: {run(command).seconds:.2f} s; {ratio:.1f} bytes out a word")
 

@@ -46,9 +46,9 @@ def race(commands, repeats, stdin=""):
 
 
 def report(seconds, words):
-    best_peer = min(time for name, time in seconds.items() if not name.startswith("id-"))
-    for name, time in seconds.items():
-        print(f"  {name:52} {time:7.3f} s {words / time:10,.0f} words/s {best_peer / time:6.2f}x")
+    best_peer = min(own for name, own in seconds.items() if not name.startswith("id-"))
+    for name, own in seconds.items():
+        print(f"  {name:52} {own:7.3f} s {words / own:10,.0f} words/s {best_peer / own:6.2f}x")
 
 
 def f1(tagged):

@@ -8,6 +8,7 @@ EXAMPLES := $(dir $(lastword $(MAKEFILE_LIST)))
 DAY ?= $(shell date +%F)
 DUMPS ?= dumps
 TAGGED ?= tagged
+FINISHED := $(filter-out %.part %.tmp,$(wildcard $(DUMPS)/$(DAY)*))
 
 .DELETE_ON_ERROR:
 .PHONY: tag
@@ -16,4 +17,4 @@ names-$(DAY).tsv: tag
 	$(EXAMPLES)top-names.sh $(TAGGED)/$(DAY)*.jsonl > $@
 
 tag:
-	id-tag --out-dir $(TAGGED) $(DUMPS)/$(DAY)*
+	id-tag --to jsonl --out-dir $(TAGGED) $(FINISHED)

@@ -92,6 +92,26 @@ def test_the_folders_can_move(home):
     assert tagged("in") == []
 
 
+def test_the_output_folder_can_move_alone_beside_inputs_of_the_same_name(home):
+    tagged("in")
+    (home / "new/in").mkdir(parents=True)
+    (home / "new/in/a.jsonl").write_text(GOOD.replace("Bogor", "Medan"))
+    (home / "out").rename("new/out")
+    os.chdir("new")
+    assert tagged("in", "../in") == ["in/a.jsonl"]
+    assert names(home / "new/out") == ["a.in.jsonl", "a.jsonl", "b.jsonl"]
+
+
+def test_an_input_that_is_compressed_or_filled_later_has_one_output(home):
+    (home / "in/c").touch()
+    tagged("in")
+    (home / "in/c").write_text(GOOD)
+    (home / "in/a.jsonl.gz").write_bytes(gzip.compress(GOOD.encode()))
+    (home / "in/a.jsonl").unlink()
+    assert (tagged("in"), tagged("in")) == (["in/a.jsonl.gz", "in/c"], [])
+    assert names(home / "out") == ["a.jsonl", "b.jsonl", "c.jsonl"]
+
+
 def test_a_bad_file_does_not_stop_the_rest(home):
     (home / "in/a.jsonl").write_text(GOOD + "{rusak\n")
     assert statuses("in", status=1) == {"in/a.jsonl": "failed", "in/b.jsonl": "tagged"}
@@ -110,7 +130,15 @@ def test_a_bad_file_does_not_stop_the_rest(home):
 
 def test_no_file_of_the_user_is_overwritten(home):
     assert "left alone" in failure("tag", "--out-dir", "in", "in/a.jsonl")
+    assert "leaves it alone" in failure("tag", "--stats", "in/a.jsonl", "in/b.jsonl")
+    tagged("in/b.jsonl")
+    (home / "out/b.jsonl").unlink()
+    (home / "out/b.jsonl").symlink_to(home / "in/a.jsonl")
+    (home / "out/a.jsonl.rejects").write_text("mine")
+    for name in "ab":
+        assert "left alone" in failure("tag", "--out-dir", "out", f"in/{name}.jsonl")
     assert (home / "in/a.jsonl").read_text() == GOOD
+    assert (home / "out/a.jsonl.rejects").read_text() == "mine"
 
 
 def test_outputs_are_not_taken_for_inputs(home):

@@ -41,7 +41,7 @@ def cluster(tmp_path):
             start("worker", "--no-nanny", "--nthreads", "1")
         with distributed.Client(address()) as client:
             client.wait_for_workers(2, timeout=120)
-        yield address(), processes[1:]
+        yield address(), processes
     finally:
         for process in processes:
             process.kill()
@@ -49,7 +49,7 @@ def cluster(tmp_path):
 
 
 def test_a_cluster_gives_the_same_bytes_even_when_it_loses_workers(cluster, tmp_path, monkeypatch):
-    address, workers = cluster
+    address, (scheduler, *workers) = cluster
     monkeypatch.chdir(tmp_path)
     write_dumps(tmp_path / "in", files=6, records=5000)
     run("tag", "--out-dir", "calm", "in")
@@ -82,6 +82,19 @@ def test_a_cluster_gives_the_same_bytes_even_when_it_loses_workers(cluster, tmp_
     monkeypatch.setattr("idtools.jobs.batch.cluster.IDLE_SECONDS", 1)
     with pytest.raises(IdtoolsError, match="no worker for 1 seconds"):
         list(Batch(tmp_path / "none", "ner", Settings(), scheduler=address).run(["in"]))
+
+    hurried = os.environ | {"DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT": "2s"}
+    orphan = command("tag", "--out-dir", "none", "--scheduler", address, "in")
+    with distributed.Client(address) as client:
+        wait_for(
+            lambda: not client.run_on_scheduler(lambda dask_scheduler: len(dask_scheduler.tasks))
+        )
+        tag = subprocess.Popen(orphan, stderr=subprocess.PIPE, text=True, env=hurried)
+        wait_for(lambda: client.run_on_scheduler(lambda dask_scheduler: len(dask_scheduler.tasks)))
+    scheduler.terminate()
+    complaints = tag.communicate(timeout=120)[1].splitlines()
+    assert tag.returncode == 1
+    assert [line[:11] for line in complaints] == ["id-tag: in/"] * 6
 
 
 def test_a_scheduler_that_is_not_there(tmp_path):

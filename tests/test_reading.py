@@ -169,7 +169,7 @@ def test_prose_is_never_taken_for_columns(tables, text, expected):
         (lines("Sari / pergi"), "in:1: no column seems to hold tags"),
         (lines("Ketua KPK / Ketua DPR / Anggota MPR"), "--from text or --from conll"),
         (lines("Sari B / Dewi I / pergi O"), "in:1: expected a tag in column 2.*'B'"),
-        (lines("1\tSari tiba pagi / 2\tBanjir rendam kota"), "name it with --field"),
+        (lines("1\tSari tiba pagi / 2\tBanjir rendam kota"), "no header row"),
         ('{"text": "Sari pergi"}\n', "no column seems to hold tags"),
         (b"Sari B-PER\npergi O\n\xff O\n", "in:3: these bytes are not utf-8"),
         (CLEAN.encode("utf-16-le"), "in:1: a NUL byte"),

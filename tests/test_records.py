@@ -60,6 +60,8 @@ FORMS = {
     "jq's stream": "\n".join(json.dumps(record, indent=2) for record in RECORDS),
     "wrapped": json.dumps({"status": "ok", "articles": RECORDS}, indent=1),
     "pandas' columns": json.dumps({"id": {"0": 1}, "content": dict(enumerate(TEXTS))}),
+    "pandas' index": json.dumps(dict(enumerate(RECORDS))),
+    "by site": json.dumps({"satu": RECORDS[:2], "dua": RECORDS[2:]}),
     "wordpress": json.dumps([{"content": {"rendered": text, "open": True}} for text in TEXTS]),
     "csv": sheet(),
     "csv, BOM and CRLF": "\ufeff" + sheet(end="\r\n"),
@@ -106,6 +108,29 @@ def test_tsv_that_quotes_nothing(read):
     assert texts(read("id\ttext\n" + "".join(f"1\t{text}\n" for text in own))) == own
 
 
+def test_tsv_rows_are_not_merged_by_two_stray_quotes(read):
+    own = ['"Kami siap, kata Sari.', "Ani pulang.", 'Budi membeli TV 32"']
+    assert texts(read("id\ttext\n" + "".join(f"1\t{text}\n" for text in own))) == own
+
+
+@pytest.mark.parametrize(
+    "prose",
+    [
+        "Sari tiba di Bogor.\nTags: banjir,berita,jakarta\n",
+        "Sari tiba di Bogor.\nTag: banjir, berita, jakarta\nMedan, Bogor, dan Depok banjir.\n",
+        "Sari tiba di Bogor pagi ini.\nHome | Berita | Olahraga\nKontak | Redaksi | Iklan Baris\n",
+        "Berita\nSari tiba di Bogor.\n",
+    ],
+)
+def test_prose_is_not_taken_for_a_sheet(read, prose):
+    assert texts(read(prose)) == prose.splitlines()
+
+
+@pytest.mark.parametrize("first", ['{"text": "Sari\n tiba."}', "[03:00] mulai"])
+def test_a_broken_first_line_can_be_skipped(read, first):
+    assert texts(read(f"{first}\n{FORMS['jsonl']}", rejected=[])) == TEXTS
+
+
 def test_one_column_keeps_its_commas(read):
     content = 'berita\nYa, kata Sari\n"Tidak,\nkata Budi"\n'
     assert texts(read(content, "in.csv")) == ["Ya, kata Sari", "Tidak,\nkata Budi"]
@@ -145,6 +170,8 @@ def test_the_obvious_field(read):
     assert read('{"isi": "Ya", "comments": [{"text": "Tidak benar"}]}') == [{"isi": "Ya"}]
     joined = as_jsonl([{"content": "Ya"}] * 200 + [{"berita": "Tidak"}])
     assert read(joined)[-1] == {"berita": "Tidak"}
+    late = as_jsonl([{"title": "Ya"}] * 200 + [{"title": "Ya", "content": None, "isi": "Tidak"}])
+    assert read(late)[-2:] == [{"title": "Ya"}, {"isi": "Tidak"}]
 
 
 def nested(depth):
@@ -159,6 +186,11 @@ def nested(depth):
         ('{"title": "Ya", "a": {"b": "Sari tiba"}}', [], r"--field \(its fields: a.b, title\)"),
         ('{"text": "Sari tiba", "isi": "Ani pulang"}', [], "no field is plainly the text"),
         ("kode,naskah\n1,Sari tiba di Bogor.\n2,berita\n", [], "its fields: kode, naskah"),
+        ('no,naskah\n1,"Sari tiba.\nBerita\nAni pulang."\n', [], "its fields: naskah, no"),
+        (f'{{"naskah": "{"Sari tiba. " * 9}", "foto": {{"text": "Ya"}}}}', [], "--field"),
+        (f"content,content_html\n,{'Sari tiba. ' * 9}\n", [], "--field"),
+        ("id,isi\n1,Sari tiba\nisi,id\nAni pulang,2\n", [], "in:3: a second header"),
+        (b"PK\3\4\x14\0", [], "ZIP"),
         ("Sari tiba di Bogor.\nAni pulang.\n", ["text"], "no header row"),
         ('{"text": [["Sari", "tiba", "."]]}', [], "in:1: text.0 is a list of tokens"),
         (FORMS["jsonl"][:-9], [], "in:3: JSON cut off at column 22"),
@@ -187,6 +219,14 @@ def nested(depth):
 def test_bad_input_is_named(read, content, fields, message):
     with pytest.raises(DataError, match=message):
         read(content, fields=tuple(fields))
+
+
+@pytest.mark.parametrize(
+    "content", ["Berita\nno,naskah\n1,Sari tiba.\n", "1,Berita,Sari tiba\n2,Olahraga,Ani pulang\n"]
+)
+def test_neither_a_title_nor_a_category_is_a_header(read, content):
+    with pytest.raises(DataError, match=r"--field|no header"):
+        read(content, "in.csv")
 
 
 def test_what_is_within_the_limits_is_read(read):

@@ -64,6 +64,10 @@ def test_one_token(token):
         ("Harga beras naik Menurut Sari, ya.", "Harga beras naik | Menurut Sari , ya ."),
         ("Stok aman Beras tiba, beras murah.", "Stok aman | Beras tiba , beras murah ."),
         ('Stok aman "Ya," kata Sari.', 'Stok aman | " Ya , " kata Sari .'),
+        ("Kemarin sore Presiden bertemu presiden.", "Kemarin sore Presiden bertemu presiden ."),
+        ("AKBP. Sari datang.", "AKBP. Sari datang ."),
+        ("Ia berinisial A. Polisi datang.", "Ia berinisial A . | Polisi datang ."),
+        ("Apa kabar? tanya dia.", "Apa kabar ? tanya dia ."),
         ("Analis saham Sari tiba.", "Analis saham Sari tiba ."),
         ("Ia tiba di\nJawa\nBarat dan\nmenginap.", "Ia tiba di Jawa Barat dan menginap ."),
         ("sari pergi\nbudi pulang", "sari pergi | budi pulang"),
@@ -91,6 +95,14 @@ def test_wrapped_text_is_joined_even_inside_a_name():
         ("Ya<script>var Jakarta = 1 < 2</script><!-- Bogor -->Tidak", "Ya | Tidak"),
         ('Ya <img src="Bogor', "Ya"),
         ("tinggi <170 cm dan > 50 kg, <Sari Dewi>", "tinggi < 170 cm dan > 50 kg , < Sari Dewi >"),
+        ("Jika p<a dan n=30, kata Sari t>2", "Jika p < a dan n = 30 , kata Sari t > 2"),
+        ('Foto <img src="a.jpg" Sari tiba', "Foto | Sari tiba"),
+        ("REG<spasi>NAMA <NAMA>Sari</NAMA>", "REG < spasi > NAMA Sari"),
+        ('<Br><td nowrap><img alt="<b>Budi</b> > 1">Ya<o:p>', "Ya"),
+        (
+            "<![CDATA[Ya]]><![if !vml]><script async>Bogor</script > A &amp B&#8221",
+            "Ya | A & B \u201d",
+        ),
         ("R&D; ya", "R&D ; ya"),
     ],
 )
@@ -129,6 +141,7 @@ def test_datelines(dateline):
         ("Ya (Baca: Sari Tiba)Ia pun pergi.", "( Baca : Sari Tiba )"),
         ("Ya. Baca juga: Sari Tiba di Bogor Namun, Budi pergi.", "Baca juga : Sari Tiba di Bogor"),
         ('Ya.Simak Video: Sari Tiba Pagi "Kami siap," katanya.', "Simak Video : Sari Tiba Pagi"),
+        ("Berita terkait:\n\nSari tiba di Bogor.", "Berita terkait :"),
         ("Ia suka baca juga menulis. Lihat: ini.", ""),
     ],
 )

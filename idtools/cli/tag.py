@@ -126,6 +126,7 @@ def main(
         (out_dir and rejects, "with --out-dir, each rejects file lies beside its output"),
         (not out_dir and (scheduler or (jobs or 1) > 1), "--jobs and --scheduler need --out-dir"),
         (jobs and scheduler, "give --jobs or --scheduler, not both"),
+        (rejects in files, "the --rejects file cannot be an input"),
         (rejects and on_error != "skip", "--rejects needs --on-error skip"),
     ):
         if is_wrong:

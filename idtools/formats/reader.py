@@ -57,6 +57,8 @@ class Reader:
             if self._shows_format("".join(opening), paused=not piece, source=source):
                 break
         text, pieces = "".join(opening), chain(opening, rest)
+        if text.startswith("PK\3\4"):
+            raise DataError("is a ZIP archive or a workbook: unpack it, or save it as CSV", source)
         if "\0" in text[:4] and (fault := find_fault(text, self.encoding)):
             raise DataError(fault[1], source, 1)
         found = self._detect(text, source, is_cut=len(text) >= CHUNK_BYTES // 2 or "" in opening)

@@ -22,8 +22,10 @@ FAILURE_MARKER = "# idtools = failed: this output is incomplete"
 BOM = "\ufeff"
 _INNER_BOM = re.compile(rf"^{BOM}(?=\S)", re.MULTILINE)
 _FAILURE_LINE = re.compile(f"^{FAILURE_MARKER}$", re.MULTILINE)
+COMPRESSED = ("gz", "bz2", "xz", "zst")
 _NAME = re.compile(
-    r"(.*?)(?:\.(conllu?|csv|jsonl?|ndjson|tsv|txt))?(?:\.(?:gz|bz2|xz|zst))?", re.I | re.DOTALL
+    rf"(.*?)(?:\.(conllu?|csv|jsonl?|ndjson|tsv|txt))?(?:\.(?:{'|'.join(COMPRESSED)}))?",
+    re.I | re.DOTALL,
 )
 _LINE_END = re.compile("[\r\n]")
 

@@ -1,14 +1,18 @@
 """How each input fared, and the statistics of a run."""
 
 import json
+import os
+import re
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from enum import StrEnum
 
-from idtools.core.errors import describe
-from idtools.formats.sink import open_output
+from xopen import xopen
+
+from idtools.core.errors import DataError, describe
+from idtools.formats.sink import is_stream, open_output
 from idtools.jobs.tagging import Counts
 
 
@@ -61,6 +65,14 @@ def _stats(outcomes: Sequence[Outcome], seconds: float) -> str:
     return json.dumps({"files": files, **asdict(total), **times, "inputs": inputs}, indent=1) + "\n"
 
 
+def _refuse_other_file(path: str) -> None:
+    """In `--stats dumps/*`, with its own name forgotten, the first dump would be lost."""
+    if not is_stream(path) and os.path.exists(path):
+        with xopen(path, "rb", threads=0) as file:
+            if not re.match(rb'\s*(\{\s*("files"|\})|$)', file.read(100)):
+                raise DataError("holds no statistics, so --stats leaves it alone", path)
+
+
 @contextmanager
 def keeping_stats(path: str | None) -> Iterator[list[Outcome]]:
     """A list to fill. It is written however the run ends, so that no old figures pass for new."""
@@ -68,6 +80,7 @@ def keeping_stats(path: str | None) -> Iterator[list[Outcome]]:
     if not path:
         yield outcomes
         return
+    _refuse_other_file(path)
     start, failure = time.perf_counter(), None
     with open_output(path) as write:  # now, so that a bad path is known before the work
         try:

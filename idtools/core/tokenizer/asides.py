@@ -101,6 +101,8 @@ def _mark_teasers(words: Words, starts: Array, asides: Array) -> None:
         text_end = words.text_starts[words.text_starts.searchsorted(first, "right")]
         limit = min(int(words.line_ends(np.array(title))), text_end, max(next_cue, title))
         texts = [words.text(at) for at in range(title, min(limit, title + _TEASER_WORDS))]
+        if words.line_breaks[title] and texts[-1:] == [b"."]:  # its link is lost: this is the story
+            texts = []
         bracketed = not words.line_breaks[first] and words.text(first - 1) in (b"(", b"[")
         closers = (at + 1 for at, text in enumerate(texts) if text in (b")", b"]"))
         length = bracketed and next(closers, 0)

@@ -29,6 +29,7 @@ def after_headlines(words: Words, starts: Array, quotes: Array, opening: Array) 
     for function_words in (lexicon.SMALL_WORDS, lexicon.NEVER_LAST):
         found = found[~words.listed(found - 1, function_words)]
     found = found[~words.listed(found, "Anda Dia Ia Kami")]  # capitals of respect
+    found = found[~(words.listed(found, "Dan Total") & words.begin(found + 1, ","))]  # names
     is_opener = words.listed(found, lexicon.OPENERS)
 
     # Any other word must be a common one, and follow only a few words and no mark.
@@ -36,6 +37,8 @@ def after_headlines(words: Words, starts: Array, quotes: Array, opening: Array) 
     fences = np.flatnonzero(starts | ~among(words.initials, ALPHANUMERIC))
     firsts = fences[fences.searchsorted(others) - 1]
     is_short = (others - firsts > 1) & (others - firsts <= _LONGEST_HEADLINE)
+    is_short &= ~words.listed(firsts, f"{lexicon.OPENERS} {lexicon.TIMES}")
+    is_short &= ~words.listed(others - 2, lexicon.AUXILIARIES)
     others = others[is_short & starts[firsts] & words.begin(firsts, UPPER + DIGITS)]
     others = others[~words.listed(others - 1, lexicon.SPEECH_VERBS)]
     others = others[~words.listed(others + 1, lexicon.NEVER_LAST)]

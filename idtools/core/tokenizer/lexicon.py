@@ -2,9 +2,10 @@
 
 # Titles, ranks, company forms and parts of addresses, which a name follows.
 BEFORE_NAMES = (
-    "Alm Bp Bpk Brigjen Capt CV Dok Dr Dra Drg Drh Drs Ds Dsn Fa Gg Hj Ir Irjen Jend Jl Jln Kab "
-    "Kapt Kec Kel KH Kol Komjen Kp Letjen Letkol Lettu Mayjen Mgr Moch Moh Mr Mrs Ms Mt Muh Nn No "
-    "Ny PD Pdt Pj Pjs Plh Plt Pol Prof Prov PT Purn Rd Sdr Sdri St Tb Tgk Tn UD Univ Ust Vs Yth"
+    "Aiptu AKBP AKP Alm Bp Bpk Brigjen Bripda Bripka Briptu Capt CV Dok Dr Dra Drg Drh Drs Ds Dsn "
+    "Fa Gg Hj Inf Ipda Iptu Ir Irjen Jend Jl Jln Kab Kapt Kec Kel KH Kol Kombes Komjen Kompol Kp "
+    "Letda Letjen Letkol Lettu Mayjen Mgr Moch Moh Mr Mrs Ms Mt Muh Nn No Ny PD Pdt Pj Pjs Plh "
+    "Plt Pol Prof Prov PT Purn Rd Sdr Sdri Serda Sertu St Tb Tgk Tn UD Univ Ust Vs Yth"
 )
 BEFORE_NUMBERS = (
     "Ags Agt Agu Apr Bln Des Ext Fax Feb Hal Hlm HP Jan Jul Jun Kav Km Lt Maks Mar Max Min No Nov "
@@ -17,9 +18,9 @@ AFTER_NAMES = (
 )
 # What a single letter follows when it is a label, and no initial.
 LABELLED = (
-    "akun blok gedung golongan grade grup hepatitis jilid kategori kelas komisi kuartal media "
-    "paket platform semester seri serie sim sosial tahap terminal tingkat tipe triwulan vitamin "
-    "zona"
+    "akun berinisial blok gedung golongan grade grup hepatitis inisial jilid kategori kelas "
+    "komisi kuartal media paket platform semester seri serie sim sosial tahap terminal tingkat "
+    "tipe triwulan vitamin zona"
 )
 # Words that often open a sentence, and hardly ever a name.
 OPENERS = (
@@ -36,8 +37,9 @@ OFFICES = (
     "Presiden Secretary Sekretaris"
 )
 SPEECH_VERBS = (
-    "imbuh imbuhnya jelas jelasnya kata katanya lanjut lanjutnya papar paparnya tambah tambahnya "
-    "tegas tegasnya tutur tuturnya ucap ucapnya ujar ujarnya ungkap ungkapnya"
+    "imbuh imbuhnya jelas jelasnya kata katanya lanjut lanjutnya papar paparnya seru serunya "
+    "tambah tambahnya tanya tanyanya tegas tegasnya tutur tuturnya ucap ucapnya ujar ujarnya "
+    "ungkap ungkapnya"
 )
 NEVER_LAST = (
     "atau bagi bahwa berkata dalam dan dari dengan di ialah ke kepada mengatakan oleh pada seperti "
@@ -51,3 +53,6 @@ SMALL_WORDS = (
     "terhadap terkait to untuk usai via vs yang"
 )
 ROMAN_NUMERALS = "I II III IV V VI VII VIII IX X XI XII"
+# A sentence with one of these first, or with an auxiliary, is no headline.
+TIMES = "Besok Kemarin Sekarang Tadi Tahun Pagi Siang Sore Malam Pekan"
+AUXILIARIES = "sudah telah"

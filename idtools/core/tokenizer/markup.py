@@ -2,7 +2,7 @@
 
 import html
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from functools import cache, lru_cache
 from html.entities import html5
 
@@ -18,47 +18,53 @@ _BLOCKS = frozenset(
     "form h1 h2 h3 h4 h5 h6 head header hr html iframe img li main nav ol option p pre section "
     "table tbody td th thead title tr ul".split()
 )
+_INLINE = frozenset(
+    "a abbr acronym area audio b base bdi bdo big button canvas cite code col colgroup data del "
+    "details dfn em embed fieldset font g i input ins kbd label legend link map mark meta noscript "
+    "object param path picture q s samp script select small source span strike strong style sub "
+    "summary sup svg textarea tfoot time track tt u use var video wbr".split()
+)
+_FLAGS = (
+    r"allowfullscreen|alt|async|autoplay|checked|compact|controls|crossorigin|data-[\w-]++|defer"
+    "|disabled|download|hidden|itemscope|loop|muted|noshade|nowrap|open|playsinline|readonly"
+    "|required|selected"
+)
+_AMP = "&(?:amp;)*+"  # text is often escaped twice
+_LT, _GT = f"(?:<|{_AMP}lt;)", f"(?:>|{_AMP}gt;)"
+_NAME = r"[A-Za-z][\w:-]*+"
+_CDATA_END = "]]>"
+
+
+def _up_to(end: str, own_start: str) -> str:
+    """It never reads past the next of its own kind, so unclosed ones cost linear time."""
+    return f"(?:(?!{end}|{own_start}).)*+{end}"
 
 
 @cache
 def _markup() -> re.Pattern[str]:
-    """No part reads past the next of its own kind, so unclosed ones cost linear time."""
-    amp = "&(?:amp;)*+"  # text is often escaped twice
-    lt, gt = f"(?:<|{amp}lt;)", f"(?:>|{amp}gt;)"
-    inside = f"(?:[^<>&]++|(?!{amp}[lg]t;){amp})*+"
-
-    def up_to(end: str, own_start: str) -> str:
-        return f"(?:(?!{end}|{own_start}).)*+{end}"
-
-    hidden = [
-        f"(?i:{lt}{name}\\b{inside}{gt}{up_to(f'{lt}/{name}{gt}', lt + name)})"
+    """Attributes must be well formed, or `p<a dan n=30, kata Sari t>2` would lose its middle."""
+    quote = f"{_AMP}(?:quot|\\#0?3[49]);"
+    bare = f"(?:(?!{_GT}|{_LT})[^\\s\"'])++"
+    value = f"""(?:"[^"]*+"|'[^']*+'|{quote}{_up_to(quote, quote)}|{bare})"""
+    attributes = rf"(?:\s*+(?:[\w:.@-]++\s*+=\s*+{value}|(?i:{_FLAGS})\b);?){{0,60}}+"
+    hidden = "|".join(
+        rf"{_LT}{name}\b{attributes}\s*+{_GT}" + _up_to(rf"{_LT}/{name}\s*+{_GT}", _LT + name)
         for name in ("script", "style")
-    ]
-    # `<Joko Widodo>` and `a <b dan c> d` are no tags.
-    name = r"[a-z][a-z\d:-]*+|[A-Z][A-Z\d]*+"
-    attributes = rf"\s*+/?|(?:\s++[\w:-]++)++\s*+={inside}"
+    )
     return re.compile(
-        rf"""(?=[<&])(?:
-          (?P<hidden>{"|".join(hidden)})
-        | {lt}!--{up_to(f"--{gt}", f"{lt}!--")}
-        | {lt}(?:!\[CDATA\[|(?i:!doctype|\?xml){inside}{gt})
-        | {lt}/?(?P<tag>{name})(?:{attributes}){gt}
-        | (?P<cut>{lt}(?:{name})\s++[\w:-]++={inside}\Z)
-        | {amp}(?P<entity>\#\d{{1,7}};|\#[xX][\da-fA-F]{{1,6}};|[A-Za-z]\w{{1,31}};|nbsp|quot)
+        rf"""
+          (?P<hidden>(?i:{hidden}))
+        | {_LT}!--{_up_to(f"--{_GT}", f"{_LT}!--")}
+        | {_LT}!\[CDATA\[ | \]\]>
+        | {_LT}(?i:!doctype|\?xml|!\[(?:end)?if){_up_to(_GT, _LT)}
+        | {_LT}/?(?P<tag>{_NAME})(?P<attributes>{attributes})
+          (?:\s*+/?{_GT} | \s++[\w-]++=["'][^\s"']*+\Z | (?<=["']))  # whole, cut off, or broken
+        | {_AMP}(?P<entity>\#\d{{1,7}};?|\#[xX][\da-fA-F]{{1,6}};?
+          |[A-Za-z]\w{{1,31}};|nbsp|quot|amp\b)
         | (?P<ampersand>&(?:amp;)++)
-        )""",
+        """,
         re.VERBOSE | re.DOTALL,
     )
-
-
-def _matches(text: str) -> Iterator[re.Match[str]]:
-    """As `finditer`, which would try each character in turn."""
-    end = 0
-    places = [found.start() for sign in "<&" for found in re.finditer(sign, text)]
-    for place in sorted(places):
-        if place >= end and (found := _markup().match(text, place)):
-            end = found.end()
-            yield found
 
 
 @lru_cache(1024)
@@ -67,17 +73,31 @@ def _character(entity: str) -> str | None:
     return html.unescape("&" + (entity if entity in html5 else entity.lower())) if known else None
 
 
+def _shown(found: re.Match[str], closed: Container[str]) -> str | None:
+    """What a reader would see in its place, or None if it is no markup after all."""
+    if found["entity"]:
+        return _character(found["entity"])
+    if name := (found["tag"] or "").lower():
+        is_known = name in _BLOCKS or name in _INLINE or name in closed
+        # `REG<spasi>NAMA` and `<BRI>` are text.
+        if not (is_known or found["attributes"] or "-" in name or ":" in name or "/" in found[0]):
+            return None
+    return PARAGRAPH_BREAK if found["hidden"] or name in _BLOCKS else "&" * bool(found["ampersand"])
+
+
 def _edits(text: str) -> Iterator[tuple[int, int, str]]:
-    """Where each piece of markup starts and ends, and what a reader would see there."""
-    for found in _matches(text):
-        start, end = found.span()
-        if not found["entity"]:
-            breaks = found["hidden"] or (found["tag"] or "").lower() in _BLOCKS
-            yield start, end, PARAGRAPH_BREAK if breaks else "&" if found["ampersand"] else ""
-        elif (character := _character(found["entity"])) is not None:
-            yield start, end, character
-        elif found.start("entity") > start + 1:  # `AT&amp;Tel;`
-            yield start, found.start("entity"), "&"
+    """Where each piece of markup starts and ends, and what is shown there."""
+    signs = ["<", "&", *[_CDATA_END] * ("CDATA[" in text)]
+    places = [found.start() for sign in signs for found in re.finditer(re.escape(sign), text)]
+    closed = {name.lower() for name in re.findall(f"/(?:(?<=</)|(?<=lt;/))({_NAME})", text)}
+    end = 0
+    for place in sorted(places):  # `finditer` would try the whole pattern at every character
+        if place >= end and (found := _markup().match(text, place)):
+            if (shown := _shown(found, closed)) is not None:
+                end = found.end()
+                yield place, end, shown
+            elif found["entity"] and found.start("entity") > place + 1:  # `AT&amp;Tel;`
+                yield place, found.start("entity"), "&"
 
 
 class Cleaned:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from idtools.core.arrays import Array
+from idtools.core.tokenizer import lexicon
 from idtools.core.tokenizer.abbreviations import Abbreviations
 from idtools.core.tokenizer.characters import CLOSING_QUOTE, DASH, ELLIPSIS, OPENING_QUOTE
 from idtools.core.tokenizer.headlines import after_headlines
@@ -69,6 +70,7 @@ def find_sentence_starts(words: Words, abbreviations: Abbreviations) -> Array:
     is_word = words.lengths(before) > _LONGEST_UNKNOWN_ABBREVIATION
     is_word |= among(words.data[words.starts[before] + 1], UPPER)
     is_plain &= ~words.begin(before, UPPER) | (words.begin(last, ".") & is_word)
+    is_plain &= ~words.listed(following, lexicon.SPEECH_VERBS) | words.begin(last, ".")
     ends = (is_plain | ~words.begin(following, LOWER)) & ~words.begin(following, ",;:/")
     ends &= (before >= 0) & ~(words.glued[following] & words.begin(following, DIGITS))
 

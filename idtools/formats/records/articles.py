@@ -11,13 +11,14 @@ from idtools.core.encoded import EncodedWords
 from idtools.core.errors import DataError, listed, quoted
 from idtools.core.located import Located, Spaced
 from idtools.core.tokenizer import Tokenized
-from idtools.formats.records.fields import NotText, obvious_field, select, word_counts
+from idtools.formats.records.fields import NotText, body_fields, select, short_fields, word_counts
 from idtools.formats.records.names import LABELS, folded
 from idtools.formats.records.record import BadRecord, Record, Records, Reject
 from idtools.formats.source import CHUNK_BYTES
 from idtools.formats.table import Table
 
 _SAMPLE_RECORDS = 100
+_LONGEST_LABEL = 500  # CSV repeats it for each entity
 _BLOCK_RECORDS = 1 << 12
 _LABEL_OF = {name: label for label, names in LABELS.items() for name in names}
 _Numbered: TypeAlias = Iterator[tuple[int, Record] | None]
@@ -68,7 +69,7 @@ def labels_of(record: Record) -> dict[str, str]:
     found: dict[str, str] = {}
     for name, value in record.values.items():
         if (label := _LABEL_OF.get(folded(name))) and isinstance(value, str | int | float):
-            found.setdefault(label, str(value).strip())
+            found.setdefault(label, str(value).strip()[:_LONGEST_LABEL])
     return found
 
 
@@ -78,15 +79,17 @@ class _Picker:
     def __init__(self, fields: Sequence[str], source: str) -> None:
         self.fields, self._source = list(fields), source
         self._is_told, self._unseen = bool(fields), dict.fromkeys(fields)
+        self._is_short = False
         self._names: set[str] = set()
 
     def choose(self, records: Sequence[Record], must: bool) -> bool:
         sample = [record.values for record in records]
-        if field := obvious_field(sample):
-            self.fields = [field]
-        elif must and records:
-            self._note_names(sample)
-            self._fail("no field is plainly the text: name it with --field")
+        self.fields = body_fields(sample)
+        if not self.fields and must and records:
+            self.fields, self._is_short = short_fields(sample), True
+            if not self.fields:
+                self._note_names(sample)
+                self._fail("no field is plainly the text: name it with --field")
         return bool(self.fields)
 
     def _note_names(self, sample: list[dict[str, Any]]) -> None:
@@ -107,8 +110,9 @@ class _Picker:
                 self._unseen.pop(field, None)
         if self._unseen:
             self._note_names([values])
-        elif not found and not self._is_told and (other := obvious_field([values], True)):
-            found.update(select(values, other))  # dumps of two scrapers, joined
+        elif not self._is_told and (self._is_short or not any(found.values())):
+            # Dumps of two scrapers may have been joined.
+            found = {k: v for own in body_fields([values]) for k, v in select(values, own)} or found
         return {path: value for path, value in found.items() if isinstance(value, str)}
 
     def check_seen(self) -> None:

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Sequence
+from itertools import islice
 
 from idtools.formats.header import TOKEN_HEADS
 from idtools.formats.kinds import share
-from idtools.formats.records.sheet_header import find_header
+from idtools.formats.records.sheet_header import find_header, lines_of
 from idtools.formats.source import split_name
 
 _JSON = re.compile(
@@ -20,34 +21,46 @@ _JSON_SUFFIXES = ("json", "jsonl", "ndjson")
 _OPENING = 1 << 17
 
 
+def _has_json_line(text: str) -> bool:
+    return bool(_JSON_LINE.search("\n".join(text.split("\n", 5)[:5])))
+
+
 def _json_format(text: str) -> str:
     """`jsonl` if each value has a line, so that a broken one can be skipped."""
     first, _, rest = text.lstrip().partition("\n")
+    if first.startswith("["):
+        is_stray = not re.match(r"[\s\[]*+(?:[{\"\]]|null|\Z)", first) and _has_json_line(rest)
+        return "jsonl" if is_stray else "json"
     goes_on = not first.rstrip(" \t\r,").endswith("}") and rest.lstrip("\r\n")[:1] not in "{"
-    return "json" if first.startswith("[") or (first.startswith("{") and goes_on) else "jsonl"
+    return "json" if first.startswith("{") and goes_on and not _has_json_line(rest) else "jsonl"
 
 
 def _is_sheet(text: str, suffix: str) -> bool:
     """Whether there is a header over rows of articles, and not over rows of tokens."""
-    header = find_header(text, ())
-    if not header or (len(header.names) == 1 and suffix not in ("csv", "tsv")):
+    header, is_named = find_header(text, ()), suffix in ("csv", "tsv")
+    if not header or (len(header.names) == 1 and not is_named):
         return False
     rows = header.first_rows(text)
     fitting = [row for row in rows if len(row) == len(header.names)]
-    if len(fitting) < len(rows) / 2:
-        return header.names_text and (suffix == "csv" or not header.spaced)
-    if header.spaced and not header.names_text:
-        return False
     names = [name.lower() for name in header.names]
     columns = [[row[place] for row in fitting if row[place]] for place in range(len(names))]
     is_prose = [share(lambda cell: " " in cell.strip(), cells) > 0.3 for cells in columns]
     tokens = [place for place, name in enumerate(names) if name in TOKEN_HEADS]
     if any(columns[place] and not is_prose[place] for place in tokens):
         return False
+    if header.names_text and is_named:
+        return True
+    # What is above a header is dropped, so prose with `berita` in a list must not pass for one.
+    fits = bool(fitting) and len(fitting) >= len(rows) / 2
+    if header.names_text and header.familiar > 1:
+        return fits or (header.line == 1 and not header.spaced)
+    if header.spaced or not fits or not any(is_prose):
+        return False
+    above = [line.strip() for line in islice(lines_of(text), header.line - 1)]
     if header.names_text:
-        return bool(rows) or not header.spaced
-    is_plain = header.line == 1 and header.delimiter != "\t" and len(fitting) == len(rows)
-    return is_plain and any(is_prose) and not any(" " in name for name in names)
+        return not any(line.endswith(".") for line in above)
+    is_plain = header.delimiter != "\t" and len(fitting) == len(rows) and not any(above)
+    return is_plain and not any(" " in name for name in names)
 
 
 def detect_records(text: str, source: str, told: str | None, fields: Sequence[str]) -> str | None:
@@ -59,7 +72,7 @@ def detect_records(text: str, source: str, told: str | None, fields: Sequence[st
         return _json_format(text)
     if _is_sheet(text, suffix):
         return "csv"
-    if _JSON_LINE.search("\n".join(text.split("\n", 3)[:3])) or (fields and not text.strip()):
+    if _has_json_line(text) or (fields and not text.strip()):
         return "jsonl"
     return "csv" if fields or (suffix == "csv" and not text.strip()) else None
 

@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from idtools.formats.records.names import BODY, SHORT_TEXT, folded
+from idtools.formats.records.names import BODY, LABELS, SHORT_TEXT, folded
 
 _WRAPPERS = ("rendered", "html", "value")  # as in WordPress's `content.rendered`
-_CLEAR_LEAD = 2
+_CLEAR_LEAD, _FAR_LONGER, _FEW_WORDS = 2, 4, 6
 _STOPS = frozenset(".,?!")
 
 
@@ -75,22 +75,37 @@ def word_counts(records: Iterable[dict[str, Any]]) -> Counter[tuple[str, ...]]:
     return counts
 
 
-def obvious_field(records: Sequence[dict[str, Any]], only_bodies: bool = False) -> str | None:
+def _name(path: tuple[str, ...]) -> str:
+    return folded(path[-2] if len(path) > 1 and path[-1] in _WRAPPERS else path[-1])
+
+
+def body_fields(records: Sequence[dict[str, Any]]) -> list[str]:
+    """The field that plainly holds the articles, at each place where the records have it."""
     counts = word_counts(records)
+    bodies = [path for path in counts if _name(path) in BODY]
+    bodies = [path for path in bodies if counts[path]] or bodies
+    if not bodies:
+        return []
+    depth = min(map(len, bodies))
+    words: Counter[str] = Counter()
+    for path in bodies:
+        words[_name(path)] += counts[path] if len(path) == depth else 0
+    (best, most), *others = words.most_common()
+    if any(most < _CLEAR_LEAD * own for _, own in others):
+        return []
+    # A body's name on a caption or an id is no proof, beside a field that is far longer.
+    for path, own in counts.items():
+        is_copy = bool(most) and ("html" in _name(path) or "raw" in _name(path))
+        is_rival = len(path) <= depth and not is_copy and _name(path) not in LABELS["title"]
+        if is_rival and own > max(_FAR_LONGER * most, _FEW_WORDS * len(records)):
+            return []
+    return [".".join(path) for path in bodies if len(path) == depth and _name(path) == best]
 
-    def name(path: tuple[str, ...]) -> str:
-        return folded(path[-2] if len(path) > 1 and path[-1] in _WRAPPERS else path[-1])
 
-    bodies = [path for path in counts if name(path) in BODY]
-    if bodies:
-        bodies = [path for path in bodies if counts[path]] or bodies
-        depth = min(map(len, bodies))
-        best, *others = sorted(
-            (path for path in bodies if len(path) == depth), key=lambda path: -counts[path]
-        )
-        is_clear = all(counts[best] >= _CLEAR_LEAD * counts[other] for other in others)
-        return ".".join(best) if is_clear else None
-    if only_bodies or not counts:
-        return None
-    longest = max(counts, key=lambda path: (counts[path], name(path) in SHORT_TEXT))
-    return ".".join(longest) if name(longest) in SHORT_TEXT else None
+def short_fields(records: Sequence[dict[str, Any]]) -> list[str]:
+    """A summary or a title, if the records have no body and nothing longer."""
+    counts = word_counts(records)
+    if not counts or any(counts[path] for path in counts if _name(path) in BODY):
+        return []
+    longest = max(counts, key=lambda path: (counts[path], _name(path) in SHORT_TEXT))
+    return [".".join(longest)] if _name(longest) in SHORT_TEXT else []

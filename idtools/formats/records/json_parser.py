@@ -12,9 +12,7 @@ from idtools.formats.source import (
     BOM,
     MAX_CHARACTERS,
     TOO_LONG,
-    LongLine,
     find_fault,
-    line_runs,
     plain_lines,
     refuse_failure,
 )
@@ -39,9 +37,7 @@ def _is_too_deep(value: Any, text: str) -> bool:
     return bool(level)
 
 
-def _record(value: Any, text: str, line: int, encoding: str) -> Record | BadRecord:
-    if fault := find_fault(text, encoding):
-        return BadRecord(line, fault[1], [text])
+def _record(value: Any, text: str, line: int) -> Record | BadRecord:
     if isinstance(value, str):
         return Record(line, {"text": value})
     if not isinstance(value, dict):
@@ -73,34 +69,17 @@ def _after_gap(text: str, place: int) -> int:
     return _GAP.match(text, place).end()  # type: ignore[union-attr]
 
 
-def _line_records(text: str, line: int, encoding: str) -> list[Record | BadRecord]:
-    """Files joined without a line break leave two on a line."""
+def json_records(text: str, line: int) -> list[Record | BadRecord]:
+    """Those on a line of JSONL. Files joined without a line break leave two."""
     records, place = [], _after_gap(text, 0)
     try:
         while place < len(text):
             value, end = _DECODER.raw_decode(text, place)
-            records.append(_record(value, text[place:end], line, encoding))
+            records.append(_record(value, text[place:end], line))
             place = end if end == len(text) else _after_gap(text, end)
     except (ValueError, RecursionError) as error:
-        fault = find_fault(text, encoding)
-        return [BadRecord(line, fault[1] if fault else _cause(error), [text])]
+        return [BadRecord(line, _cause(error), [text])]
     return records
-
-
-def parse_json_lines(pieces: Iterable[str], source: str, encoding: str) -> Records:
-    line = 0
-    for run in line_runs(pieces):
-        if isinstance(run, LongLine):
-            line += 1
-            yield BadRecord(line, f"a record {TOO_LONG}", run.pieces)
-        elif run:
-            lines = plain_lines(run)
-            refuse_failure(lines, source, line + 1)
-            for text in lines.split("\n")[:-1]:
-                line += 1
-                yield from _line_records(text, line, encoding)
-        else:
-            yield None
 
 
 class _Buffer:
@@ -169,7 +148,8 @@ def parse_json(pieces: Iterable[str], source: str, encoding: str) -> Records:
                 raise DataError(too_long, source, line)
             if depth > 1 and not isinstance(value, dict):
                 raise DataError("lists of values are no records: they name no field", source, line)
-            yield _record(value, text[place:end], line, encoding)
+            fault = find_fault(own := text[place:end], encoding)
+            yield BadRecord(line, fault[1], [own]) if fault else _record(value, own, line)
             buffer.advance(end)
     if depth:
         raise DataError("JSON cut off: its array is never closed", source, buffer.line)

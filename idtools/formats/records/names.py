@@ -5,12 +5,12 @@ from functools import lru_cache
 
 BODY = frozenset(
     "article articlebody articlecontent articletext artikel berita body bodytext content contents "
-    "fullcontent fulltext isi isiartikel isiberita konten maintext teks teksberita text".split()
+    "fullcontent fulltext isi isiartikel isiberita kalimat konten maintext narasi paragraf "
+    "paragraph paragraphs sentence story teks teksberita text tweet".split()
 )
 # The text, in a record that has nothing longer.
 SHORT_TEXT = frozenset(
-    "abstract deskripsi description headline judul judulberita kalimat paragraf paragraph "
-    "paragraphs ringkasan sentence summary title tweet".split()
+    "abstract deskripsi description headline judul judulberita ringkasan summary title".split()
 )
 # What leads back to the article, in formats that do not carry the whole record.
 LABELS = {

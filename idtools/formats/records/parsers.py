@@ -2,38 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 
-from idtools.formats.records.json_parser import parse_json, parse_json_lines
-from idtools.formats.records.record import BadRecord, Record, Records
+from idtools.formats.records.json_parser import json_records, parse_json
+from idtools.formats.records.line_parser import parse_lines, text_record
+from idtools.formats.records.record import Records
 from idtools.formats.records.sheet_parser import parse_sheet
-from idtools.formats.source import (
-    TOO_LONG,
-    LongLine,
-    find_fault,
-    line_runs,
-    plain_lines,
-    refuse_failure,
-)
-
-
-def _parse_text(pieces: Iterable[str], source: str, encoding: str) -> Records:
-    """Each line is a record, so that it can be answered before the next one comes."""
-    line = 0
-    for run in line_runs(pieces):
-        if isinstance(run, LongLine):
-            line += 1
-            yield BadRecord(line, f"a line {TOO_LONG}", run.pieces)
-        elif run:
-            lines = plain_lines(run)
-            refuse_failure(lines, source, line + 1)
-            is_faulty = find_fault(lines, encoding)
-            for text in lines.split("\n")[:-1]:
-                line += 1
-                if is_faulty and (fault := find_fault(text, encoding)):
-                    yield BadRecord(line, fault[1], [text])
-                else:
-                    yield Record(line, {"line": line, "text": text})
-        else:
-            yield None
 
 
 def parse_records(
@@ -46,5 +18,8 @@ def parse_records(
 ) -> Records:
     if format_name == "csv":
         return parse_sheet(pieces, opening, source, encoding, fields)
-    parsers = {"text": _parse_text, "json": parse_json, "jsonl": parse_json_lines}
-    return parsers[format_name](pieces, source, encoding)
+    if format_name == "json":
+        return parse_json(pieces, source, encoding)
+    return parse_lines(
+        pieces, source, encoding, text_record if format_name == "text" else json_records
+    )

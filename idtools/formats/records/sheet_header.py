@@ -15,7 +15,7 @@ _TITLE_LINES = 30
 _SAMPLE_ROWS = 50
 _LONGEST_NAME = 80
 _WORDS_IN_A_NAME = 6
-_LABEL_NAMES = frozenset(chain(*LABELS.values()))
+_FAMILIAR = BODY | SHORT_TEXT | frozenset(chain(*LABELS.values()))
 
 
 class Header(NamedTuple):
@@ -24,6 +24,7 @@ class Header(NamedTuple):
     delimiter: str
     spaced: bool  # a space follows each delimiter
     names_text: bool  # one of the names is that of a text field
+    familiar: int  # how many are those of texts, ids, dates and the like
 
     def rows(self, lines: Iterable[str]) -> Iterator[list[str]]:
         csv.field_size_limit(max(csv.field_size_limit(), MAX_CHARACTERS))
@@ -57,11 +58,8 @@ def _is_name(cell: str) -> bool:
     )
 
 
-def find_header(text: str, fields: Sequence[str]) -> Header | None:
-    """Of the first lines, the one with the most familiar names."""
-    wanted = {folded(field) for field in fields}
-    best: tuple[tuple[int, ...], Header] | None = None
-    filled_rows: set[tuple[str, int]] = set()
+def _candidates(text: str, wanted: set[str]) -> Iterator[Header]:
+    full_rows: set[tuple[str, int]] = set()
     for number, line in enumerate(islice(lines_of(text), _TITLE_LINES), 1):
         for delimiter in _DELIMITERS:
             if delimiter not in line and delimiter != "\t":
@@ -69,15 +67,34 @@ def find_header(text: str, fields: Sequence[str]) -> Header | None:
             spaced = line.count(delimiter + " ") == line.count(delimiter) > 0
             cells = csv.reader([line[:100_000]], delimiter=delimiter, skipinitialspace=spaced)
             names = [name.strip() for name in next(cells, [])]
-            known = {folded(name) for name in names if name and _is_name(name)}
+            known = {folded(name) for name in names if name}
             texts = known & (wanted | BODY | SHORT_TEXT)
-            familiar = len(texts | known & _LABEL_NAMES)
-            # Under a row as wide, `berita` is more likely a category than a column's name.
-            is_data = (delimiter, len(names)) in filled_rows and familiar < 2
+            familiar = len(texts | known & _FAMILIAR)
+            # Beside a number, or under a row as wide, `berita` is a category and no column's name.
+            is_data = (delimiter, len(names)) in full_rows or any(
+                map(str.isdecimal, known - wanted)
+            )
             if len(names) > 1 and all(names[1:]):
-                filled_rows.add((delimiter, len(names)))
-            if known and all(map(_is_name, names)) and not is_data:
-                score = (familiar, len(known) > 1, -number, len(names))
-                if not best or score > best[0]:
-                    best = score, Header(number, names, delimiter, spaced, bool(texts))
-    return best[1] if best else None
+                full_rows.add((delimiter, len(names)))
+            if known and all(map(_is_name, names)) and (familiar > 1 or not is_data):
+                yield Header(number, names, delimiter, spaced, bool(texts), familiar)
+        if full_rows and line.count('"') % 2:
+            return  # the lines below are inside a field
+
+
+def find_header(text: str, fields: Sequence[str]) -> Header | None:
+    """Of the first lines, the one that is most like a header. A title has one cell, or prose."""
+
+    def likeness(header: Header) -> tuple[int, ...]:
+        is_wide = any(header.names[1:])
+        if is_wide and not header.familiar:
+            widths = [len(row) for row in header.first_rows(text)[:1]]
+            is_wide = not header.spaced and widths == [len(header.names)]
+        return is_wide, header.familiar, -header.line, len(header.names)
+
+    return max(_candidates(text, set(map(folded, fields))), key=likeness, default=None)
+
+
+def is_other_header(cells: Sequence[str]) -> bool:
+    names = {folded(cell) for cell in cells if len(cell) < 20}
+    return not names.isdisjoint(BODY) and len(names & _FAMILIAR) > 1 and all(map(_is_name, cells))

@@ -7,7 +7,7 @@ from itertools import count
 
 from idtools.core.errors import DataError
 from idtools.formats.records.record import BadRecord, Record, Records
-from idtools.formats.records.sheet_header import Header, find_header, lines_of
+from idtools.formats.records.sheet_header import Header, find_header, is_other_header, lines_of
 from idtools.formats.source import (
     BOM,
     MAX_CHARACTERS,
@@ -18,6 +18,7 @@ from idtools.formats.source import (
     refuse_failure,
 )
 
+_LONGEST_HEADER = 1000
 _UNCLOSED = "a quoted field is never closed: the file is cut off, or a quotation mark is stray"
 _UNDOUBLED = "a quotation mark inside a quoted field is not doubled, or the one before is stray"
 
@@ -90,36 +91,49 @@ def _misfit(cells: list[str], width: int, text: str) -> str | None:
     return None
 
 
-def _rows(lines: _Lines, header: Header, encoding: str) -> Records:
+def _cells(lines: _Lines, rows: Iterator[list[str]], header: Header) -> list[str] | str | None:
+    """The next row, or what is wrong with it, or None at the end."""
+
+    def is_plain(line: str) -> bool:
+        """Many TSV files quote nothing, and a text may well start with a quotation mark."""
+        return header.delimiter == "\t" and line.count("\t") == len(header.names) - 1
+
+    try:
+        cells = next(rows, None)
+        if len(lines.row) < 2 or len(header.names) < 2 or not all(map(is_plain, lines.row)):
+            return cells
+        cause = _UNCLOSED
+    except csv.Error as error:
+        cause = _UNCLOSED if "end of data" in str(error) else _UNDOUBLED
+        if TOO_LONG in str(error) or "limit" in str(error):
+            cause = f"a record {TOO_LONG}, or a stray quotation mark"
+    first = lines.row[0]
+    return first.rstrip("\r\n").split("\t") if lines.keep_first() and is_plain(first) else cause
+
+
+def _rows(lines: _Lines, header: Header, source: str, encoding: str) -> Records:
     names, rows = _distinct(header.names), header.rows(lines)
     while True:
         yield from lines.start_row()
-        try:
-            cells = next(rows)
-        except StopIteration:
+        if (cells := _cells(lines, rows, header)) is None:
             return
-        except csv.Error as error:
-            # Many TSV files quote nothing, and a text may well start with a quotation mark.
-            cells = lines.row[0].rstrip("\r\n").split("\t")
-            is_plain = header.delimiter == "\t" and len(cells) == len(names)
-            is_cut_off = "end of data" in str(error) and header.delimiter != "\t"
-            if not (lines.keep_first() and is_plain):
-                cause = _UNCLOSED if is_cut_off else _UNDOUBLED
-                if TOO_LONG in str(error) or "limit" in str(error):
-                    cause = f"a record {TOO_LONG}, or a stray quotation mark"
-                yield BadRecord(lines.line, cause, lines.row)
-                continue
         text = "".join(lines.row)
-        if not text.strip():
+        if isinstance(cells, str):
+            yield BadRecord(lines.line, cells, [text])
             continue
+        if len(text) < _LONGEST_HEADER:  # files that were joined have a header each
+            bare = [cell.strip(f' {BOM}"') for cell in cells]
+            if bare == header.names or not text.strip():
+                continue
+            if is_other_header(bare):
+                cause = "a second header, unlike the first: give the joined files one by one"
+                raise DataError(cause, source, lines.line)
         if fault := find_fault(text, encoding):
             yield BadRecord(lines.line, fault[1], [text])
         elif reason := _misfit(cells, len(names), text):
             cause = f"expected {len(names)} fields, found {len(cells)}: {reason}"
             yield BadRecord(lines.line, cause, [text])
-        elif cells[-1].strip(f' {BOM}"') != header.names[-1] or header.names != [
-            cell.strip(f' {BOM}"') for cell in cells
-        ]:  # files that were joined have a header each
+        else:
             values = dict.fromkeys(names)
             values.update(zip(names, cells, strict=False))
             yield Record(lines.line, values)
@@ -138,4 +152,4 @@ def parse_sheet(
     for _ in range(header.line):
         if fault := find_fault(next(lines), encoding):
             raise DataError(fault[1], source, len(lines.row))
-    yield from _rows(lines, header, encoding)
+    yield from _rows(lines, header, source, encoding)

@@ -38,7 +38,7 @@ def run_on_cluster(tasks: Sequence[Task], address: str) -> Iterator[tuple[Task, 
     from distributed.versions import VersionMismatchWarning
 
     # Cron mails whatever reaches stderr, and what matters of this shows as a failed task.
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    logging.disable()
     warnings.simplefilter("ignore", VersionMismatchWarning)
     try:
         client = Client(address, set_as_default=False)

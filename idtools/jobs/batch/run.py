@@ -11,7 +11,7 @@ from idtools.core.errors import DataError, IdtoolsError, describe
 from idtools.core.machine import usable_cores
 from idtools.core.version import VERSION
 from idtools.formats.model_folder import ModelFolder
-from idtools.jobs.batch.state import STATE, claim, is_output, sweep
+from idtools.jobs.batch.state import STATE, Entry, claim, is_output, sweep
 from idtools.jobs.batch.task import Model, Task
 from idtools.jobs.models import find_model
 from idtools.jobs.outcomes import Outcome, Status
@@ -79,11 +79,14 @@ class Batch:
         """Each input's outcome, as it comes."""
         model = self._model(1)
         (self.folder / STATE).mkdir(parents=True, exist_ok=True)
+        owners: dict[Entry, str] = {}
         sizes: dict[Task, int] = {}
         for path, source in _inputs(names, self.folder).items():
             try:
                 if not is_output(self.folder, path):
                     task = self._task(path, source, model)
+                    if (other := owners.setdefault(task.entry, source)) != source:
+                        raise DataError(f"its output's name is also that of {other}", source)
                     if done := task.if_done():
                         yield done
                     else:

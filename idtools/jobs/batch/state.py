@@ -5,6 +5,7 @@ them. It never changes. `STEM.done` has a *receipt* for each output, which says 
 """
 
 import fcntl
+import glob
 import hashlib
 import json
 import os
@@ -17,7 +18,7 @@ from typing import Any
 from idtools.core.errors import DataError
 from idtools.formats.records.rejects import SUFFIX
 from idtools.formats.sink import PARTIAL, remove_if_abandoned, whole_file
-from idtools.formats.source import split_name
+from idtools.formats.source import COMPRESSED, split_name
 
 FORMAT_VERSION = 1
 STATE = ".idtools"
@@ -101,20 +102,36 @@ def _owner(entry: Entry, places: dict[str, str]) -> dict[str, Any]:
     return _load(entry.claim) or {}
 
 
+def _has_become(owner: dict[str, Any], entry: Entry, path: Path) -> bool:
+    """Whether the input of a claim is now at `path`: moved with the folder, or compressed."""
+    old = Path(owner["absolute"])
+    # A folder that is gone from beside its input was moved alone, and not copied with it.
+    originals = Path(owner["home"]).glob(f"*/{STATE}/{glob.escape(entry.claim.name)}")
+    is_alone = old.exists() and not any(originals)
+    moved = old if is_alone else Path(os.path.normpath(entry.folder / owner["relative"]))
+    return path == moved or any(
+        path.with_suffix("") == own and path.suffix[1:] in COMPRESSED and not own.exists()
+        for own in (old, moved)
+    )
+
+
 def claim(folder: Path, path: Path) -> Entry:
     """The entry of an input, under its own stem unless another input has had that first.
 
     A name is never given again, since the input that had it may be gone and its output wanted.
     """
-    # Either identifies the input, so that the folder can move alone or together with its inputs.
-    places = {"absolute": str(path), "relative": os.path.relpath(path, folder)}
+    relative = os.path.relpath(path, folder)
+    places = {"absolute": str(path), "relative": relative, "home": str(folder.parent)}
     stem = _shortened(split_name(path.name)[0], _STEM_BYTES).lstrip(".") or "input"
-    digest = hashlib.sha256(os.fsencode(places["relative"])).hexdigest()
+    digest = hashlib.sha256(os.fsencode(relative)).hexdigest()
     parent = _shortened(path.parent.name, 40) or "root"
-    for name in (stem, f"{stem}.{parent}", f"{stem}.{digest[:8]}", f"{stem}.{digest[:32]}"):
-        entry = Entry(folder, name)
-        owner = _owner(entry, places)
-        if any(owner.get(kind) == place for kind, place in places.items()):
+    names = (stem, f"{stem}.{parent}", f"{stem}.{digest[:8]}", f"{stem}.{digest[:32]}")
+    entries = [Entry(folder, name) for name in names]
+    for entry in entries:
+        if (_load(entry.claim) or {}).get("absolute") == str(path):
+            return entry
+    for entry in entries:
+        if _has_become(_owner(entry, places), entry, path):
             return entry
     raise DataError("every name for its output is taken", path)
 

@@ -130,10 +130,12 @@ class Task:
         opened = self.settings.reader.open(str(self.path), self.source)
         name = self.settings.output_format(opened.format_name)
         output = self.entry.output(name)
-        if name not in self.entry.receipts() and os.path.lexists(output):
-            raise DataError(
-                f"{output} is not from an earlier run, so it is left alone", self.source
-            )
+        receipts = self.entry.receipts()
+        for own in (output, self.entry.rejects(name)):
+            if own.is_symlink() or (name not in receipts and own.exists()):
+                raise DataError(
+                    f"{own} is not from an earlier run, so it is left alone", self.source
+                )
         with (
             open_output(str(output)) as write,
             open_rejects(self.entry.rejects(name), appends=False) as rejects,
@@ -143,4 +145,11 @@ class Task:
             tagged.finish()
             outcome.rejects = str(rejects.path) if rejects.count else None
             self.entry.record(name, {})  # no old receipt may vouch for the new output
+        for other, receipt in receipts.items():  # of an input that was empty, and so seemed text
+            if (
+                other != name
+                and receipt.get("output_bytes") == 0
+                and self.entry.is_intact(other, receipt)
+            ):
+                self.entry.output(other).unlink()
         return opened.format_name

@@ -10,7 +10,7 @@ from idtools.core.spans import Spans
 from idtools.core.tags import Tags
 from idtools.training.augment import Word, augment, glue_brackets, split_brackets
 from idtools.training.examples import Examples, Targets
-from idtools.training.headlines import headline, verb_roots
+from idtools.training.headlines import Verbs, headline
 from idtools.training.recipe import Recipe
 
 ALWAYS = Recipe(case_rate=1, punctuation_rate=1, swap_rate=0.5)
@@ -78,13 +78,9 @@ def test_a_teachers_doubts_survive():
 
 def test_a_sentence_as_a_headline():
     words = "Banjir telah merendam ratusan rumah di Kota Bekasi , kata warga .".split()
-    roots = verb_roots({*words, "direndam", "menyapu", "disapu", "mention", "mereka"})
-    assert roots == {"merendam": "rendam", "menyapu": "sapu"}
+    verbs = Verbs({*words, "direndam", "menyapukan", "disapukan", "mention", "mereka"})
+    assert verbs.roots == {"merendam": "rendam", "menyapukan": "sapukan"}
     in_name = [word in ("Kota", "Bekasi") for word in words]
-    assert headline(words, in_name, roots) == [
-        (0, "Banjir"),
-        (2, "rendam"),
-        (6, "Kota"),
-        (7, "Bekasi"),
-    ]
-    assert headline(words, in_name, {}) == []
+    found = headline(words, in_name, verbs, Random(0))
+    assert found == [(0, "Banjir"), (2, "rendam"), (6, "Kota"), (7, "Bekasi")]
+    assert headline(words, in_name, Verbs(set()), Random(0)) == []

@@ -136,7 +136,8 @@ def test_the_seed_decides_and_another_runs_checkpoint_is_ignored(trained_weights
     assert other.equal(trained_weights(replace(QUICK, seed=2), "b"))
 
 
-def test_the_best_epoch_is_kept_not_the_last(trained_weights, monkeypatch):
+@pytest.mark.parametrize(("unsettled", "best"), [(0, 1), (0.75, 2)])
+def test_the_best_settled_epoch_is_kept(trained_weights, monkeypatch, unsettled, best):
     seen, scores = [], iter([50.0, 90.0, 70.0])
 
     def scripted(learner, *_):
@@ -144,8 +145,8 @@ def test_the_best_epoch_is_kept_not_the_last(trained_weights, monkeypatch):
         return next(scores)
 
     monkeypatch.setattr(loop, "dev_score", scripted)
-    kept = trained_weights(QUICK, "a")
-    assert [kept.equal(weights) for weights in seen] == [False, True, False]
+    kept = trained_weights(replace(QUICK, unsettled_share=unsettled), "a")
+    assert [epoch for epoch, weights in enumerate(seen) if kept.equal(weights)] == [best]
 
 
 def test_a_loss_that_is_no_number_leaves_the_old_model(tmp_path, corpus, compact_model):

@@ -11,13 +11,14 @@ from idtools.core.arrays import bounds_of, ranges
 from idtools.core.spans import Spans
 from idtools.core.tags import OUTSIDE, Tags
 from idtools.training.examples import Examples, Targets
-from idtools.training.headlines import headline, verb_roots
+from idtools.training.headlines import PREPOSITIONS, Verbs, headline
 from idtools.training.recipe import Recipe
 
 _QUOTE_PAIRS = (('"', '"'), ('"', '"'), ("\u201c", "\u201d"), ("'", "'"), ("``", "''"))
 _QUOTES = frozenset(mark for pair in _QUOTE_PAIRS for mark in pair)
 _SMALL_WORDS = frozenset("dan di ke dari yang untuk pada dengan atau dalam".split())
 _NO_SPAN = -1
+_PLACE_FAVOUR = 6
 _CAPITALS_SHARE = 0.55  # of recased sentences, in upper case or a headline's
 
 
@@ -95,12 +96,18 @@ def _vary_punctuation(words: Sentence, random: Random) -> Sentence:
     return add_quotes(words, random) if random.random() < 0.3 else words
 
 
-def _as_headline(words: Sentence, roots: dict[str, str], random: Random) -> Sentence:
-    kept = headline([word.text for word in words], [word.span != _NO_SPAN for word in words], roots)
+def _headlines(words: Sentence, verbs: Verbs, rate: float, random: Random) -> list[Sentence]:
+    """None or one. Few sentences give a place as the object, so those that may are favoured."""
+    in_name = [word.span != _NO_SPAN for word in words]
+    has_place = any(
+        named and word.text in PREPOSITIONS for word, named in zip(words, in_name[1:], strict=False)
+    )
+    if random.random() >= rate * (_PLACE_FAVOUR if has_place else 1):
+        return []
+    kept = headline([word.text for word in words], in_name, verbs, random)
     texts = _vary_case([text for _, text in kept], random, _CAPITALS_SHARE)
-    return [
-        words[at]._replace(text=text) for (at, _), text in zip(kept, texts, strict=True)
-    ] or words
+    short = [words[at]._replace(text=text) for (at, _), text in zip(kept, texts, strict=True)]
+    return [short] if short else []
 
 
 def _vary_case(texts: list[str], random: Random, styles: float = 1) -> list[str]:
@@ -154,12 +161,12 @@ def _vary_words(examples: Examples, targets: Targets, recipe: Recipe, random: Ra
     )
     words = list(map(Word, examples.tokens, examples.rows.tolist(), numbers.tolist()))
     names = _Names(words, spans)
-    roots = verb_roots(set(examples.tokens)) if recipe.headline_rate else {}
+    verbs = Verbs(set(examples.tokens))
     sentences = []
     for sentence in examples.split(words):
         sentence = names.swap(sentence, recipe.swap_rate, random)
-        if roots and random.random() < recipe.headline_rate:
-            sentence = _as_headline(sentence, roots, random)
+        if recipe.headline_rate and verbs.roots:
+            sentences += _headlines(sentence, verbs, recipe.headline_rate, random)
         if random.random() < recipe.punctuation_rate:
             sentence = _vary_punctuation(sentence, random)
         sentences.append(sentence)
@@ -167,7 +174,7 @@ def _vary_words(examples: Examples, targets: Targets, recipe: Recipe, random: Ra
     words = [word for sentence in sentences for word in sentence]
     bounds = bounds_of(list(map(len, sentences)))
     rows, numbers = np.array([word.row for word in words]), np.array([word.span for word in words])
-    edges = np.flatnonzero(np.diff(numbers, prepend=_NO_SPAN - 1, append=_NO_SPAN - 1))
+    edges = np.union1d(np.flatnonzero(np.diff(numbers)) + 1, bounds)
     named = numbers[edges[:-1]] != _NO_SPAN
     starts, stops = edges[:-1][named], edges[1:][named]
     types = Tags(spans.types.names, np.array(names.types, int)[numbers[starts]])

@@ -50,10 +50,10 @@ class Progress:
     shard: int = 0  # those finished in the current epoch
     dev_scores: list[float] = field(default_factory=list)
 
-    @property
-    def best_epoch(self) -> int:
-        """Counted from 1. Of equals, the last, which has trained longest."""
-        return len(self.dev_scores) - self.dev_scores[::-1].index(max(self.dev_scores))
+    def best_epoch(self, unsettled: int) -> int:
+        """From 1, and past the `unsettled` first ones. Of equals, the one that trained longest."""
+        scores = self.dev_scores[unsettled:]
+        return len(self.dev_scores) - scores[::-1].index(max(scores)) if scores else 0
 
 
 class Checkpoint:

@@ -87,6 +87,7 @@ class Trainer:
         self.epochs = max(
             recipe.epochs, min(math.ceil(recipe.min_steps / steps), _MAX_EXTENDED_EPOCHS)
         )
+        self.unsettled = int(recipe.unsettled_share * self.epochs)
 
     def _shard(self, epoch: int, shard: int) -> Iterator[tuple[Examples, float]]:
         """Its batches, each with how far through the whole run it is, from 0 to 1."""
@@ -130,7 +131,7 @@ class Trainer:
                 bar.update(done - bar.n)
         progress.dev_scores.append(dev_score(self._learner, self._lessons, self._recipe.batch_size))
         progress.epoch, progress.shard = progress.epoch + 1, 0
-        if progress.best_epoch == progress.epoch:
+        if progress.best_epoch(self.unsettled) == progress.epoch:
             checkpoint.keep_as_best()
         checkpoint.save_if_due(progress)
 

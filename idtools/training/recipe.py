@@ -30,6 +30,8 @@ class Recipe:
 
     # Distillation.
     temperature: float = 1.0
+    # A student does not overfit, so an early peak on dev is luck: these epochs are never kept.
+    unsettled_share: float = 0.0
     gold_share: float = 0.05  # gold sentences are repeated until they are this much of an epoch
 
     # Transformer.
@@ -67,6 +69,7 @@ _DISTILLED = replace(
     dropout=0.1,
     swap_rate=0.1,
     headline_rate=0.1,
+    unsettled_share=0.75,
 )
 
 

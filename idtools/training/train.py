@@ -68,10 +68,12 @@ def train(
         run = hashlib.sha256(
             json.dumps([record, learner.network.settings()], sort_keys=True).encode()
         ).hexdigest()
-        progress = Trainer(learner, lessons, recipe).fit(workspace, run, verbose)
+        trainer = Trainer(learner, lessons, recipe)
+        progress = trainer.fit(workspace, run, verbose)
+        best_epoch = progress.best_epoch(trainer.unsettled)
         record |= {
-            "best_epoch": progress.best_epoch,
-            "dev_score": max(progress.dev_scores),
+            "best_epoch": best_epoch,
+            "dev_score": progress.dev_scores[best_epoch - 1],
             "dev_scores": progress.dev_scores,
         }
         manifest = Manifest(

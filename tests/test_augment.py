@@ -8,7 +8,13 @@ from idtools.core.block import Block
 from idtools.core.schemes import SCHEMES
 from idtools.core.spans import Spans
 from idtools.core.tags import Tags
-from idtools.training.augment import Word, augment, glue_brackets, split_brackets
+from idtools.training.augment import (
+    Word,
+    augment,
+    drop_address_commas,
+    glue_brackets,
+    split_brackets,
+)
 from idtools.training.examples import Examples, Targets
 from idtools.training.headlines import Verbs, headline
 from idtools.training.recipe import Recipe
@@ -84,3 +90,8 @@ def test_a_sentence_as_a_headline():
     found = headline(words, in_name, verbs, Random(0))
     assert found == [(0, "Banjir"), (2, "rendam"), (6, "Kota"), (7, "Bekasi")]
     assert headline(words, in_name, Verbs(set()), Random(0)) == []
+
+
+def test_only_an_address_loses_its_commas():
+    found = drop_address_commas(words("Sari/1 , Budi/2 di Depok/3 , Bogor/4 , kata Ani/5 , Agus/6"))
+    assert found == words("Sari/1 , Budi/2 di Depok/3 Bogor/4 , kata Ani/5 , Agus/6")

@@ -68,6 +68,7 @@ def test_several_fields_and_confidence():
             ["Joko\u00a0Widodo", "Jose\u0301 Santoso"],
         ),
         ("<p>&amp;ldquo;Ya,&amp;rdquo; kata&amp;nbsp;<a href='Bogor'>Sari</a>.</p>", ["Sari"]),
+        ("Pasangan Prabowo-Gibran tiba di Bali.", ["Prabowo", "Gibran", "Bali"]),
         ("sari pindah ke bandung", ["sari", "bandung"]),
     ],
 )

@@ -59,6 +59,7 @@ def test_one_token(token):
         ("ia pergi. saya tidak", "ia pergi . | saya tidak"),
         ("Sari Dewi-Ma'ruf Amin, Sari-Amin.", "Sari Dewi - Ma'ruf Amin , Sari-Amin ."),
         ("Isi Undang-Undang Dasar.", "Isi Undang-Undang Dasar ."),
+        ("ia pergi, ungkapnyaSelain itu detikOto", "ia pergi , ungkapnya | Selain itu detikOto"),
         ("1. Sari\n2. Budi", "1. Sari | 2. Budi"),
         ("Banjir Rendam Bekasi\r\nHujan turun.", "Banjir Rendam Bekasi | Hujan turun ."),
         ("Harga beras naik Menurut Sari, ya.", "Harga beras naik | Menurut Sari , ya ."),

@@ -1,5 +1,6 @@
 """Spans of tokens as pieces of the original text."""
 
+import re
 from itertools import repeat
 from typing import NamedTuple
 
@@ -9,6 +10,8 @@ from idtools.core.arrays import Array
 from idtools.core.located import CONTEXTS, Aside, Located
 from idtools.core.spans import Spans
 from idtools.core.tags import Tags
+
+_PAIR = re.compile(r"([A-Z][a-z]{3,})-([A-Z][a-z'\u2019]{2,})")
 
 
 class Mention(NamedTuple):
@@ -43,6 +46,17 @@ def _contexts(located: Located, spans: Spans) -> Array:
     return np.where((asides == Aside.DATELINE_IF_PLACE) & is_party, Aside.NONE, asides)
 
 
+def _running_mates(mention: Mention) -> list[Mention]:
+    """A person called just `Prabowo-Gibran` is nearly always two."""
+    pair = mention.type[:3].upper() == "PER" and _PAIR.fullmatch(mention.text)
+    if not pair or pair[1] == pair[2]:
+        return [mention]
+    return [
+        mention._replace(text=pair[1], name=pair[1], end=mention.start + pair.end(1)),
+        mention._replace(text=pair[2], name=pair[2], start=mention.start + pair.start(2)),
+    ]
+
+
 def find_mentions(located: Located, spans: Spans, confidence: Array | None) -> Mentions:
     """`confidence` has a value for each token."""
     owners, starts, ends = located.locate(spans.starts, spans.stops)
@@ -65,20 +79,24 @@ def find_mentions(located: Located, spans: Spans, confidence: Array | None) -> M
     )
     found = list(map(tuple.__new__, repeat(Mention), fields))  # thrice as fast as `_make`
 
-    parts = np.ones(len(found), np.int64)
-    pieced: list[Mention] = []
-    done = 0
+    several = {at: _running_mates(found[at]) for at, text in enumerate(texts) if "-" in text}
     for at, (name, ranges) in located.split_at_markup(spans.starts, spans.stops).items():
         whole, original = found[at]._replace(name=name), originals[owners[at]]
-        pieced += found[done:at]
-        for number, (start, end) in enumerate(ranges):
-            text = original[start:end]
-            pieced.append(whole._replace(text=text, start=start, end=end, continued=number > 0))
-        parts[at], are_plain[at], done = len(ranges), False, at + 1
-    types = Tags(spans.types.names, spans.types.ids[parts > 0])
+        several[at] = [
+            whole._replace(text=original[start:end], start=start, end=end, continued=number > 0)
+            for number, (start, end) in enumerate(ranges)
+        ]
+    sizes, wholes = np.ones((2, len(found)), np.int64)
+    result: list[Mention] = []
+    done = 0
+    for at, own in sorted(several.items()):
+        result += found[done:at] + own
+        sizes[at], wholes[at] = len(own), sum(not mention.continued for mention in own)
+        are_plain[at], done = False, at + 1
+    types = Tags(spans.types.names, spans.types.ids.repeat(wholes))
     return Mentions(
-        pieced + found[done:],
-        owners.repeat(parts),
-        are_plain.repeat(parts).tolist(),
+        result + found[done:],
+        owners.repeat(sizes),
+        are_plain.repeat(sizes).tolist(),
         types.counts(),
     )

@@ -9,7 +9,6 @@ from idtools.formats.kinds import Kind
 from idtools.formats.layout import CONLLU, Layout
 from idtools.formats.table import ABSENT, NER, Table
 from idtools.formats.tag_columns import UPOS, TagColumn, main_layers, tag_columns
-from idtools.formats.tag_writer import add_attribute
 
 
 class Converter:
@@ -28,6 +27,10 @@ class Converter:
         lines, layout = convert(table, self._columns or [])
         converted = parse_table("".join(line + "\n" for line in lines), layout, table.source, 1)
         return replace(converted, line_numbers=table.line_numbers)
+
+
+def _add_attribute(misc: str, name: str, value: str) -> str:
+    return f"{name}={value}" if misc == ABSENT else f"{misc}|{name}={value}"
 
 
 def _to_columns(table: Table, columns: list[TagColumn]) -> tuple[list[str], Layout]:
@@ -53,7 +56,7 @@ def _to_conllu(table: Table, columns: list[TagColumn]) -> tuple[list[str], Layou
             name = NER if place == entities else f"Column{place + 1}"
             values = [value.replace("|", r"\p") or ABSENT for value in table.column(place)]
             misc = [
-                add_attribute(old, name, value) for old, value in zip(misc, values, strict=True)
+                _add_attribute(old, name, value) for old, value in zip(misc, values, strict=True)
             ]
     word_ids = np.arange(len(misc)) - np.repeat(table.bounds[:-1], np.diff(table.bounds)) + 1
     fields = [[ABSENT] * len(misc)] * CONLLU.width

@@ -7,11 +7,13 @@ import numpy as np
 
 from idtools.core.arrays import Array
 from idtools.core.tags import OUTSIDE, Tags
+from idtools.formats.editing import with_column
 from idtools.formats.table import ABSENT, NER, Table
 from idtools.formats.tag_columns import PREDICTED, UPOS, attribute_names
-from idtools.formats.writer import as_text, delimited
+from idtools.formats.writer import delimited
 
 _CONFIDENCE_STEPS = 10_000
+_SEAM = "\0"  # between MISC and an attribute that is added to it; no input has one
 
 
 @cache
@@ -19,8 +21,8 @@ def _probability_names() -> list[str]:
     return [f"{step / _CONFIDENCE_STEPS:.4f}" for step in range(_CONFIDENCE_STEPS + 1)]
 
 
-def add_attribute(misc: str, name: str, value: str) -> str:
-    return f"{name}={value}" if misc == ABSENT else f"{misc}|{name}={value}"
+def _with_endings(table: Table, endings: Array) -> str:
+    return table.text.replace("%", "%%").replace("\n", "%s") % tuple(endings.tolist())
 
 
 def _with_columns(table: Table, added: list[Tags]) -> str:
@@ -37,15 +39,15 @@ def _with_columns(table: Table, added: list[Tags]) -> str:
     endings[table.rows] = row_endings
     endings[list(table.document_markers)] = ending(OUTSIDE, ABSENT)  # conlleval wants one width
     endings[list(table.headers)] = ending("predicted", "confidence")
-    template = table.text.replace("%", "%%").replace("\n", "%s")
-    return delimited(table, template % tuple(endings.tolist()))
+    return delimited(table, _with_endings(table, endings))
 
 
 class TagWriter:
     """Writes the tables of one file, so that in CoNLL-U they all use the same attribute."""
 
-    def __init__(self, marks_spans: bool) -> None:
-        self._marks_spans = marks_spans
+    def __init__(self, marks_spans: bool, is_untagged: bool = False) -> None:
+        """`is_untagged` spares it a search of MISC for earlier tags."""
+        self._marks_spans, self._is_untagged = marks_spans, is_untagged
         self._attribute: str | None = None
 
     def render(self, table: Table, tags: Tags, confidence: Array | None) -> str:
@@ -58,7 +60,7 @@ class TagWriter:
         return _with_columns(table, added)
 
     def _free_attribute(self, table: Table) -> str:
-        taken = {name.upper() for name in attribute_names(table)}
+        taken = set() if self._is_untagged else set(map(str.upper, attribute_names(table)))
         stem = PREDICTED + (NER if self._marks_spans else "UPOS")
         names = chain([NER] * self._marks_spans, [stem], (f"{stem}{n}" for n in count(2)))
         self._attribute = self._attribute or next(n for n in names if n.upper() not in taken)
@@ -73,15 +75,17 @@ class TagWriter:
         return self._attribute
 
     def _in_conllu(self, table: Table, added: list[Tags]) -> str:
-        lines, attribute = list(table.lines), self._free_attribute(table)
-        values = zip(*(column.strings() for column in added), strict=True)
-        for place, (tag, *confidence) in zip(table.rows.tolist(), values, strict=True):
-            fields = lines[place].split("\t")
-            if not self._marks_spans and fields[UPOS] == ABSENT:
-                name, fields[UPOS] = "UPOS", tag
-            else:
-                name, fields[-1] = attribute, add_attribute(fields[-1], attribute, tag)
-            if confidence:
-                fields[-1] = add_attribute(fields[-1], name + "Confidence", confidence[0])
-            lines[place] = "\t".join(fields)
-        return as_text(lines)
+        (tags, *confidence), attribute = added, self._free_attribute(table)
+        names = np.full(table.size, f"{_SEAM}{attribute}", object)
+        extras = tags.spread([f"{_SEAM}{attribute}={name}" for name in tags.names], object)
+        if not self._marks_spans:
+            upos = np.array(table.column(UPOS), object)
+            empty = upos == ABSENT
+            upos[empty] = tags.spread(tags.names, object)[empty]
+            names[empty], extras[empty] = f"{_SEAM}UPOS", ""
+            table = with_column(table, UPOS, upos.tolist())
+        for column in confidence:
+            extras += names + "Confidence=" + column.spread(column.names, object)
+        endings = np.full(table.line_count, "\n", object)
+        endings[table.rows] = extras + "\n"
+        return _with_endings(table, endings).replace(f"\t{ABSENT}{_SEAM}", "\t").replace(_SEAM, "|")

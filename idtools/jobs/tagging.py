@@ -117,7 +117,7 @@ class TaggedOutput:
 
             conllu = self._settings.to == "conllu"
             tables = map(TokenTables(conllu, comments=input_format != "text"), blocks)
-        writer = TagWriter(bool(self._tagger.scheme))
+        writer = TagWriter(bool(self._tagger.scheme), input_format not in COLUMN_FORMATS)
 
         def render(table: Table, guess: Prediction) -> str:
             if self._tagger.scheme:

@@ -88,7 +88,22 @@ def add_quotes(words: Sentence, random: Random) -> Sentence:
     return [*words[:start], opening, *words[start:stop], closing, *words[stop:]]
 
 
+def drop_address_commas(words: Sentence) -> Sentence:
+    """`di Kemayoran, Jakarta` to `di Kemayoran Jakarta`, which is still two places."""
+    result: Sentence = []
+    in_address = False
+    for place, word in enumerate(words):
+        if word.span == _NO_SPAN:
+            joins = in_address and word.text == "," and words[place - 1].span != _NO_SPAN
+            if joins and place + 1 < len(words) and words[place + 1].span != _NO_SPAN:
+                continue
+            in_address = word.text in PREPOSITIONS
+        result.append(word)
+    return result
+
+
 def _vary_punctuation(words: Sentence, random: Random) -> Sentence:
+    words = drop_address_commas(words)
     texts = {word.text for word in words}
     words = glue_brackets(words) if "(" in texts else split_brackets(words)
     if not _QUOTES.isdisjoint(texts):

@@ -42,6 +42,7 @@ _WORD = rf"""
     | [^ ](?:{EXTENDER}++{SYMBOL}?)*+
 """
 _TWO_NAMES = re.compile(rb"\w++ ([A-Z][a-z]{2,}+)-(?!\1)[A-Z][a-z']{2,}+ [A-Z]")
+_SEAM = re.compile(rb"(?<![^ \n])[a-z]{6,}+(?=[A-Z][a-z]{2})")
 
 
 @cache
@@ -117,10 +118,23 @@ class Words:
         return self.plain[self.starts[place] : self.ends[place]]
 
 
+def _follows_small_word(plain: bytes, place: int) -> bool:
+    found = _SEAM.search(plain, max(place - 30, 0), place + 3)
+    return found is not None and found.end() == place
+
+
+def _seams(plain: bytes, goes_on: Array) -> Array:
+    """Where a scraper has glued two lines, as in `ungkapnyaSelain`. `detikOto` is one word."""
+    data = np.frombuffer(plain, np.uint8)
+    capitals = np.flatnonzero(goes_on & (data[1:] <= ord("Z")) & (data[:-1] >= ord("a"))) + 1
+    return np.array([at for at in capitals.tolist() if _follows_small_word(plain, at)], np.int64)
+
+
 def _runs(plain: bytes) -> tuple[Array, Array]:
     """Each run of letters and digits, and each other mark."""
     solid, inked = among(plain, ALPHANUMERIC), ~among(plain, " \n")
     goes_on = solid[1:] & solid[:-1]
+    goes_on[_seams(plain, goes_on) - 1] = False
     opens = inked.copy()
     opens[1:] &= ~goes_on
     inked[:-1] &= ~goes_on

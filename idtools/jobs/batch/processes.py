@@ -34,7 +34,7 @@ def _serve(pipe: Connection) -> None:
 def _start() -> tuple[Connection, BaseProcess]:
     context = multiprocessing.get_context("spawn")  # a fork would inherit libraries' threads' locks
     ours, theirs = context.Pipe()
-    process = context.Process(target=_serve, args=(theirs,))
+    process = context.Process(target=_serve, args=(theirs,), daemon=True)
     # Ctrl-C reaches the whole group, but this process alone should answer it.
     handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
     try:

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Sequence
 from itertools import chain, pairwise
 from typing import TypeVar
 
+import numpy as np
+
 from idtools.core.arrays import Array, bounds_of
 from idtools.core.encoded import EncodedWords
 
@@ -34,6 +36,11 @@ class Block:
     def split(self, values: list[Item]) -> list[list[Item]]:
         """Cut one value per token into sentences."""
         return [values[start:stop] for start, stop in pairwise(self.bounds.tolist())]
+
+    def word_numbers(self) -> list[int]:
+        """Each token's place in its sentence, from 1."""
+        firsts = np.repeat(self.bounds[:-1], np.diff(self.bounds))
+        return (np.arange(self.size) - firsts + 1).tolist()
 
     def sentences(self) -> list[list[str]]:
         return self.split(self.tokens)

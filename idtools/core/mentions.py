@@ -1,7 +1,8 @@
 """Spans of tokens as pieces of the original text."""
 
 import re
-from itertools import repeat
+from collections.abc import Iterator
+from itertools import pairwise, repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -36,6 +37,10 @@ class Mentions(NamedTuple):
     owners: Array  # the text that each is in
     are_plain: list[bool]  # whether its first four fields say all
     type_counts: dict[str, int]
+
+    def ranges(self, text_bounds: Array) -> Iterator[tuple[int, int]]:
+        """Where in `found` the mentions of each run of texts lie."""
+        return pairwise(self.owners.searchsorted(text_bounds).tolist())
 
 
 def _contexts(located: Located, spans: Spans) -> Array:

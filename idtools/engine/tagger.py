@@ -3,7 +3,6 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 from concurrent.futures import Future, ThreadPoolExecutor
-from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 import numpy as np
@@ -127,8 +126,8 @@ class Tagger:
         found: list[list[Mention]] = []
         for block, guess in self.tag_blocks(blocks, confidence):
             mentions = self.mentions(block, guess)
-            bounds = mentions.owners.searchsorted(np.arange(len(block.texts) + 1))
-            found += [mentions.found[start:stop] for start, stop in pairwise(bounds.tolist())]
+            bounds = mentions.ranges(np.arange(len(block.texts) + 1))
+            found += [mentions.found[start:stop] for start, stop in bounds]
         return found
 
     def tag(self, sentences: Iterable[Sequence[str]]) -> list[list[str]]:

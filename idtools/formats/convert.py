@@ -2,8 +2,6 @@
 
 from dataclasses import replace
 
-import numpy as np
-
 from idtools.formats.conll import parse_table
 from idtools.formats.kinds import Kind
 from idtools.formats.layout import CONLLU, Layout
@@ -58,9 +56,8 @@ def _to_conllu(table: Table, columns: list[TagColumn]) -> tuple[list[str], Layou
             misc = [
                 _add_attribute(old, name, value) for old, value in zip(misc, values, strict=True)
             ]
-    word_ids = np.arange(len(misc)) - np.repeat(table.bounds[:-1], np.diff(table.bounds)) + 1
     fields = [[ABSENT] * len(misc)] * CONLLU.width
-    fields[0], fields[1], fields[-1] = list(map(str, word_ids.tolist())), table.tokens, misc
+    fields[0], fields[1], fields[-1] = list(map(str, table.word_numbers())), table.tokens, misc
     if pos is not None:
         fields[UPOS] = table.column(pos)
     rows = dict(zip(table.rows.tolist(), map("\t".join, zip(*fields, strict=True)), strict=True))

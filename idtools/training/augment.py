@@ -176,11 +176,11 @@ def _vary_words(examples: Examples, targets: Targets, recipe: Recipe, random: Ra
     )
     words = list(map(Word, examples.tokens, examples.rows.tolist(), numbers.tolist()))
     names = _Names(words, spans)
-    verbs = Verbs(set(examples.tokens))
+    verbs = Verbs(set(examples.tokens) if recipe.headline_rate else set())
     sentences = []
     for sentence in examples.split(words):
         sentence = names.swap(sentence, recipe.swap_rate, random)
-        if recipe.headline_rate and verbs.roots:
+        if verbs.roots:
             sentences += _headlines(sentence, verbs, recipe.headline_rate, random)
         if random.random() < recipe.punctuation_rate:
             sentence = _vary_punctuation(sentence, random)

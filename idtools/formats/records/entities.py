@@ -4,7 +4,7 @@ import csv
 import io
 import json
 from collections.abc import Iterator
-from itertools import chain, count, pairwise
+from itertools import chain, count
 from json.encoder import encode_basestring as quote
 
 from idtools.core.mentions import Mention, Mentions
@@ -51,7 +51,7 @@ def as_json(articles: Articles, mentions: Mentions, key: str) -> Iterator[str]:
             mentions.found, mentions.owners.tolist(), mentions.are_plain, strict=True
         )
     ]
-    bounds = pairwise(mentions.owners.searchsorted(articles.record_bounds).tolist())
+    bounds = mentions.ranges(articles.record_bounds)
     for record, (start, stop) in zip(articles.records, bounds, strict=True):
         opening = (record.json or _encode(record.values))[:-1].rstrip()
         comma = ", " if record.values else ""
@@ -68,7 +68,7 @@ def as_csv(articles: Articles, mentions: Mentions) -> str:
     sheet = io.StringIO()
     rows = csv.writer(sheet, lineterminator="\n")
     owners, fields = mentions.owners.tolist(), list(map(_inert, articles.fields))
-    bounds = pairwise(mentions.owners.searchsorted(articles.record_bounds).tolist())
+    bounds = mentions.ranges(articles.record_bounds)
     for record, number, (first, stop) in zip(
         articles.records, articles.numbers, bounds, strict=True
     ):

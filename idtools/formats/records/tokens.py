@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from idtools.core.arrays import Array, bounds_of
+from idtools.core.arrays import bounds_of
 from idtools.core.located import CONTEXTS
 from idtools.core.tokenizer import Tokenized
 from idtools.formats.kinds import Kind
@@ -36,10 +36,7 @@ class TokenTables:
         located = articles.located
         assert isinstance(located, Tokenized)
         lengths = np.diff(articles.bounds)
-        record_starts = articles.sentence_bounds
-        heads = (
-            self._heads(articles, record_starts) if self._comments else [""] * (len(lengths) + 1)
-        )
+        heads = self._heads(articles) if self._comments else [""] * (len(lengths) + 1)
         parts = [""] * (2 * len(lengths) + 1)
         parts[::2], parts[1::2] = [heads[0], *map("\n".__add__, heads[1:])], self._rows(located)
         other_lines = np.cumsum([part.count("\n") for part in parts[::2]])
@@ -52,7 +49,7 @@ class TokenTables:
             text="".join(parts),
             line_count=articles.size + int(other_lines[-1]),
             rows=np.arange(articles.size) + np.repeat(other_lines[:-1], lengths),
-            line_numbers=np.repeat(np.repeat(lines, np.diff(record_starts)), lengths),
+            line_numbers=np.repeat(np.repeat(lines, np.diff(articles.sentence_bounds)), lengths),
         )
 
     def _rows(self, located: Tokenized) -> list[str]:
@@ -64,12 +61,11 @@ class TokenTables:
         _, starts, ends = located.locate(places, places + 1)
         columns = located.tokens, starts.tolist(), ends.tolist()
         if self._conllu:
-            numbers = places + 1 - np.repeat(located.bounds[:-1], np.diff(located.bounds))
             blanks, glues = "\t_" * 7, ("SpaceAfter=No|", "")
             rows = [
                 f"{number}\t{token}{blanks}\t{glues[spaced]}TokenRange={start}:{end}\n"
                 for number, spaced, token, start, end in zip(
-                    numbers.tolist(), located.spaced().tolist(), *columns, strict=True
+                    located.word_numbers(), located.spaced().tolist(), *columns, strict=True
                 )
             ]
         else:
@@ -78,7 +74,7 @@ class TokenTables:
             ]
         return list(map("".join, located.split(rows)))
 
-    def _heads(self, articles: Articles, record_starts: Array) -> list[str]:
+    def _heads(self, articles: Articles) -> list[str]:
         """The comments before each sentence, and those after the last."""
         located, source = articles.located, _on_one_line(articles.source)
         firsts = articles.bounds[:-1]
@@ -105,7 +101,7 @@ class TokenTables:
         if articles.is_lines and articles.records and not self._is_started:
             openings[0].append(f"# newdoc id = {source}\n")
             self._is_started = True
-        places = record_starts.tolist()
+        places = articles.sentence_bounds.tolist()
         if not articles.is_lines:
             for record, number, place in zip(
                 articles.records, articles.numbers, places, strict=False
@@ -115,7 +111,7 @@ class TokenTables:
                     if value:
                         openings[place].append(f"# record_{label} = {_on_one_line(value)}\n")
         elif not self._conllu:  # CoNLL-U has no empty sentence
-            for empty in np.flatnonzero(np.diff(record_starts) == 0).tolist():
+            for empty in np.flatnonzero(np.diff(articles.sentence_bounds) == 0).tolist():
                 openings[places[empty]].append(f"{homes[empty]}# text =\n\n")
         return [
             "".join([*opening, head]) if opening else head

@@ -9,7 +9,7 @@ from typing import Any
 
 from idtools.core.errors import IdtoolsError, first_line, require_extra
 from idtools.jobs.batch.task import Task
-from idtools.jobs.outcomes import Outcome, Status
+from idtools.jobs.outcomes import Outcome
 
 IDLE_SECONDS = 600  # without any worker. A cluster that scales from none needs some minutes.
 _CHECKS = 20
@@ -17,8 +17,7 @@ _CHECKS = 20
 
 def _run(task: Task) -> Outcome:
     if not task.entry.claim.exists():
-        cause = f"{task.source}: a worker cannot see {task.entry.folder}: all need the same paths"
-        return task.outcome(Status.FAILED, cause)
+        return task.failed(f"a worker cannot see {task.entry.folder}: all need the same paths")
     return task.run()
 
 
@@ -55,5 +54,5 @@ def run_on_cluster(tasks: Sequence[Task], address: str) -> Iterator[tuple[Task, 
             try:
                 outcome = future.result()
             except Exception as error:  # too many workers died on it, or the scheduler did
-                outcome = task.outcome(Status.FAILED, f"{task.source}: {first_line(error)}")
+                outcome = task.failed(first_line(error))
             yield task, outcome

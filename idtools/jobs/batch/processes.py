@@ -13,7 +13,7 @@ from typing import cast
 
 from idtools.core.machine import prepare_process
 from idtools.jobs.batch.task import Task
-from idtools.jobs.outcomes import Outcome, Status
+from idtools.jobs.outcomes import Outcome
 
 ATTEMPTS = 3
 
@@ -67,8 +67,7 @@ def run_in_processes(tasks: Sequence[Task], jobs: int) -> Iterator[tuple[Task, O
                     if losses[task] < ATTEMPTS:
                         waiting.append(task)
                         continue
-                    cause = f"{task.source}: {ATTEMPTS} workers died on it, perhaps for memory"
-                    outcome = task.outcome(Status.FAILED, cause)
+                    outcome = task.failed(f"{ATTEMPTS} workers died on it, perhaps for memory")
                 yield task, outcome
     finally:
         for process in processes.values():

@@ -49,12 +49,11 @@ class Batch:
     jobs: int = 1
     scheduler: str | None = None
 
-    def _model(self, workers: int) -> Model:
+    def _model(self) -> Model:
         fingerprint = ModelFolder(find_model(self.model_name)).fingerprint
         is_folder = os.path.isdir(self.model_name)  # workers find any other model for themselves
         name = os.path.abspath(self.model_name) if is_folder else self.model_name
-        share = 1 if self.scheduler else max(usable_cores() // workers, 1)
-        return Model(name, fingerprint, self.threads or share, VERSION)
+        return Model(name, fingerprint, self.threads, VERSION)
 
     def _task(self, path: Path, source: str, model: Model) -> Task:
         if not os.path.isfile(path):
@@ -77,7 +76,7 @@ class Batch:
 
     def run(self, names: Sequence[str]) -> Iterator[Outcome]:
         """Each input's outcome, as it comes."""
-        model = self._model(1)
+        model = self._model()
         (self.folder / STATE).mkdir(parents=True, exist_ok=True)
         owners: dict[Entry, str] = {}
         sizes: dict[Task, int] = {}
@@ -94,8 +93,8 @@ class Batch:
             except (IdtoolsError, OSError) as error:
                 yield Outcome(source, Status.FAILED, error=describe(error))
 
-        if self.jobs > 1 and sizes:
-            model = self._model(min(self.jobs, len(sizes)))
+        share = 1 if self.scheduler else usable_cores() // min(self.jobs, len(sizes) or 1)
+        model = replace(model, threads=self.threads or max(share, 1))
         # The largest go first, so that no worker starts one when the others are nearly done.
         tasks = [replace(task, model=model) for task in sorted(sizes, key=lambda t: -sizes[t])]
         # What another run has is left for last, then waited for: it may fail, or be killed.

@@ -131,7 +131,8 @@ def claim(folder: Path, path: Path) -> Entry:
         if (_load(entry.claim) or {}).get("absolute") == str(path):
             return entry
     for entry in entries:
-        if _has_become(_owner(entry, places), entry, path):
+        owner = _owner(entry, places)
+        if owner["absolute"] == str(path) or _has_become(owner, entry, path):
             return entry
     raise DataError("every name for its output is taken", path)
 

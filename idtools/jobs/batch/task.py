@@ -58,8 +58,8 @@ class Task:
     settings: Settings
     waits: bool = False  # for another run that has this input
 
-    def outcome(self, status: Status, error: str | None = None) -> Outcome:
-        return Outcome(self.source, status, error=error)
+    def failed(self, cause: str) -> Outcome:
+        return Outcome(self.source, Status.FAILED, error=f"{self.source}: {cause}")
 
     def _recipe(self) -> dict[str, Any]:
         given, usual = asdict(self.settings), asdict(Settings())

@@ -15,10 +15,15 @@ __version__ = VERSION
 
 
 def load(
-    name: str | PathLike[str] = "ner", *, precision: str = "int8", threads: int | None = None
+    name: str | PathLike[str] = "ner",
+    *,
+    device: str = "cpu",
+    precision: str | None = None,
+    threads: int | None = None,
 ) -> Tagger:
     """Load a bundled model, a model folder, or a Hugging Face token-classification model."""
     # Imported here so that `--help` never pays for numpy.
+    from idtools.engine.placement import Placement
     from idtools.jobs.models import load_tagger
 
-    return load_tagger(name, precision=precision, threads=threads)
+    return load_tagger(name, Placement(device, precision, threads))

@@ -2,7 +2,12 @@ import os
 from pathlib import Path
 
 import pytest
+import torch
 from support import ROOT, as_conll, invented_corpus, run, tiny_encoder
+
+# Triton reads this as it is imported.
+if not torch.cuda.is_available():
+    os.environ["TRITON_INTERPRET"] = "1"
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -10,6 +15,15 @@ def private_cache(tmp_path_factory):
     """No test reads the user's cache, or reaches the hub."""
     os.environ["IDTOOLS_CACHE"] = str(tmp_path_factory.mktemp("cache"))
     os.environ["HF_HUB_OFFLINE"] = "1"
+
+
+@pytest.fixture(scope="session")
+def card():
+    """The GPU, or without one the CPU under Triton's interpreter."""
+    pytest.importorskip("triton", reason="Triton is not installed: it is for Linux only")
+    from idtools.neural.device import require_card
+
+    return require_card()
 
 
 @pytest.fixture(scope="session")

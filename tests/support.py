@@ -150,7 +150,7 @@ def _unigram_tokenizer():
     return tokenizer
 
 
-def tiny_encoder(folder, kind, labels=None):
+def tiny_encoder(folder, kind, labels=None, **shape):
     """A random encoder in Hugging Face's format; with labels, under a classifier.
 
     All but XLM-R come as IndoBERT does: a bare vocab.txt, which means an uncased tokenizer.
@@ -184,6 +184,7 @@ def tiny_encoder(folder, kind, labels=None):
         initializer_range=0.1,
         **({"id2label": dict(enumerate(labels))} if labels else {}),
     )
+    config.update(shape)
     torch.manual_seed(0)
     maker = transformers.AutoModelForTokenClassification if labels else transformers.AutoModel
     model = maker.from_config(config)

@@ -1,5 +1,6 @@
-"""Both forms of the CRF against a sum over every path."""
+"""The three forms of the CRF against a sum over every path."""
 
+import copy
 from itertools import pairwise, product
 
 import numpy as np
@@ -7,10 +8,10 @@ import pytest
 import torch
 
 from idtools.core.arrays import bounds_of
-from idtools.core.decoder import Decoder
+from idtools.core.decoder import Decoder, Sweeps
 from idtools.core.schemes import SCHEMES, legal_transitions
-from idtools.neural.crf import CRF
-from idtools.training.objectives import padding_for
+from idtools.neural.crf import CRF, padding_for
+from idtools.neural.device import CPU
 
 LENGTHS = [3, 1, 4, 2, 4]
 BOUNDS = bounds_of(LENGTHS)
@@ -54,7 +55,7 @@ class Case:
     def in_torch(self):
         crf = CRF(torch.from_numpy(self.legal))
         crf.transitions.data = torch.from_numpy(self.transitions)
-        words, mask = padding_for(BOUNDS)
+        words, mask = padding_for(BOUNDS, CPU)
         return crf, torch.from_numpy(self.emissions)[words], words, mask
 
 
@@ -89,6 +90,76 @@ def test_likelihood(case):
     np.testing.assert_allclose(found.detach(), expected, atol=1e-4)
 
 
+def in_triton(card, decoder, emissions, bounds):
+    """The best paths and the sweeps."""
+    from idtools.neural.crf_kernels import best_paths, sweeps
+
+    given = list(map(card.upload, (emissions, bounds, decoder.transitions)))
+    path, arrivals = card.download(best_paths(*given), sweeps(*given))()
+    return path, Sweeps(arrivals[:, 0], arrivals[:, 1])
+
+
+def marginals_of(sweeps, emissions, bounds):
+    totals = sweeps.totals(emissions, bounds)
+    return np.exp(sweeps.before + emissions + sweeps.after - totals[:, None])
+
+
+def loss_and_gradients(crf, emissions, labels, bounds, device, dtype=torch.float32):
+    crf = copy.deepcopy(crf).to(device.place, dtype)
+    emissions = device.upload(emissions).to(dtype).requires_grad_()
+    loss = crf.loss(emissions, device.upload(labels), bounds, device)
+    found = loss.detach(), *torch.autograd.grad(0.5 * loss, [emissions, crf.transitions])
+    return device.download(*found)()
+
+
+def test_the_kernels(case, card):
+    path, sweeps = in_triton(card, case.decoder(), case.emissions, BOUNDS)
+    assert path.tolist() == case.best()
+    found = marginals_of(sweeps, case.emissions, BOUNDS)
+    np.testing.assert_allclose(found, case.marginals(), atol=1e-5)
+
+    chosen = [list(paths)[len(paths) // 2] for paths in case.paths]
+    given = case.in_torch()[0], case.emissions, np.concatenate(chosen), BOUNDS
+    loss, *gradients = loss_and_gradients(*given, card)
+    expected = -sum(np.log(paths[path]) for paths, path in zip(case.paths, chosen, strict=True))
+    assert loss == pytest.approx(expected, abs=1e-4)
+    for found, wanted in zip(gradients, loss_and_gradients(*given, CPU)[1:], strict=True):
+        np.testing.assert_allclose(found, wanted, atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("types", "lengths", "spread"),
+    [(3, [1, 600], 30), (23, [17, 1, 40], 3), (63, [9, 2], 3), (64, [5, 3], 3), (2, [8], 300)],
+    ids=["long", "47 tags", "127 tags", "too many tags for the kernels", "far-apart scores"],
+)
+def test_the_kernels_beyond_what_can_be_enumerated(card, types, lengths, spread):
+    random = np.random.default_rng(types)
+    labels, bounds = SCHEMES["bio"].labels([f"T{n}" for n in range(types)]), bounds_of(lengths)
+    emissions = random.normal(50, spread, (bounds[-1], len(labels))).astype(np.float32)
+    crf = CRF(torch.from_numpy(legal_transitions(labels, SCHEMES["bio"])))
+    crf.transitions.data = torch.from_numpy(random.normal(0, 1, crf.legal.shape)).float()
+    decoder = Decoder(labels, SCHEMES["bio"], crf.transitions.data.numpy())
+
+    path = copy.deepcopy(crf).to(card.place).best_paths(card.upload(emissions), bounds, card)
+    assert path.tolist() == decoder.best_paths(emissions, bounds).tolist()
+    given = crf, emissions, decoder.best_paths(-emissions, bounds), bounds
+    exact = loss_and_gradients(*given, CPU, torch.float64)
+    for found, wanted in zip(loss_and_gradients(*given, card), exact, strict=True):
+        np.testing.assert_allclose(found, wanted, rtol=1e-3, atol=1e-3)
+
+
+def test_the_kernels_take_128_tags(card):
+    random = np.random.default_rng(0)
+    emissions, bounds = random.normal(0, 1, (6, 128)).astype(np.float32), bounds_of([6])
+    emissions[2, 127] = 20
+    decoder = Decoder(list(map(str, range(128))), None, random.normal(0, 1, (129, 129)))
+    path, sweeps = in_triton(card, decoder, emissions, bounds)
+    assert path[2] == 127
+    assert path.tolist() == decoder.best_paths(emissions, bounds).tolist()
+    expected = np.exp(decoder.log_marginals(emissions, bounds))
+    np.testing.assert_allclose(marginals_of(sweeps, emissions, bounds), expected, atol=1e-5)
+
+
 def segments(case, path):
     """For each word, its span with the tags in it, or outside spans its own place and tag."""
     found = []
@@ -114,13 +185,15 @@ def test_confidence_is_the_probability_of_the_exact_span(case):
     ("scheme", "favoured", "expected"),
     [("bio", ["O", "I-LOC"], ["O", "B-LOC"]), ("bioes", ["O", "B-LOC"], ["O", "S-LOC"])],
 )
-def test_no_score_buys_an_illegal_sequence(scheme, favoured, expected):
+def test_no_score_buys_an_illegal_sequence(card, scheme, favoured, expected):
     labels = SCHEMES[scheme].labels(["LOC"])
     emissions = np.zeros((2, len(labels)), np.float32)
     emissions[[0, 1], [labels.index(tag) for tag in expected]] = 1e3
     emissions[[0, 1], [labels.index(tag) for tag in favoured]] = 1e6
     decoder = Decoder(labels, SCHEMES[scheme], np.zeros((len(labels) + 1,) * 2))
     assert [labels[label] for label in decoder.best_paths(emissions, bounds_of([2]))] == expected
+    path, _ = in_triton(card, decoder, emissions, bounds_of([2]))
+    assert [labels[label] for label in path] == expected
 
 
 def test_a_long_sentence_keeps_its_precision():

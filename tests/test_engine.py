@@ -14,12 +14,12 @@ from idtools.core.arrays import bounds_of
 from idtools.core.block import Block
 from idtools.core.machine import cgroup_quotas
 from idtools.engine.batching import cut_windows
+from idtools.engine.cpu import CpuTagger
+from idtools.engine.cuda.batches import SIZES, TILE, PackedSubwords
 from idtools.engine.features import Vocabulary, feature_keys
-from idtools.engine.loading import load_folder
 from idtools.engine.packing import Packing, summed_rows
 from idtools.engine.runtime import Graph
-from idtools.engine.subwords import Subwords
-from idtools.engine.tagger import Tagger
+from idtools.engine.subwords import PaddedSubwords, Subwords
 from idtools.engine.type_cache import TypeCache
 from idtools.formats.conll import read_columns
 from idtools.formats.layout import Layout
@@ -48,7 +48,8 @@ def emissions(tagger, sentences):
 
 def test_int8_follows_the_torch_network(model):
     fast, exact = (
-        emissions(load_folder(model, precision), SENTENCES) for precision in ("int8", "fp32")
+        emissions(idtools.load(model, precision=precision), SENTENCES)
+        for precision in ("int8", "fp32")
     )
     assert np.mean(fast.argmax(1) == exact.argmax(1)) > 0.995
     assert 0 < np.abs(fast - exact).mean() < 0.03 * exact.std()
@@ -83,11 +84,11 @@ def test_a_sentence_longer_than_the_window(model):
 
 
 def test_windows_change_nothing_for_the_compact_model(compact_model):
-    whole = load_folder(compact_model)
+    whole = idtools.load(compact_model)
     folder = whole.folder
     describe = summed_rows(Vocabulary(folder.tensor("keys")), folder.tensor("table"))
     narrow = Packing(describe, folder.manifest.network["dilations"], budget=50)
-    cut = Tagger(folder, narrow, Graph(folder.path / GRAPH), whole.decoder)
+    cut = CpuTagger(folder, "int8", narrow, Graph(folder.path / GRAPH))
     long = [[word for sentence in SENTENCES[:100] for word in sentence]]
     np.testing.assert_array_equal(emissions(cut, long), emissions(whole, long))
 
@@ -105,21 +106,46 @@ def test_windows_keep_each_word_once_with_context():
         assert kept_stop < stop or stop in bounds
 
 
-@pytest.mark.parametrize("padding", [False, True])
-def test_each_word_is_scored_at_its_own_first_subword(transformer_model, padding):
+@pytest.mark.parametrize(
+    ("kind", "size"),
+    [(Subwords, ()), (PaddedSubwords, ()), (PaddedSubwords, (130,)), (PackedSubwords, ())],
+)
+def test_each_word_is_scored_at_its_own_first_subword(transformer_model, kind, size):
     tokenizer = Tokenizer.from_file(str(transformer_model / TOKENIZER))
     block = Block.of([["di", "\u00ad", "<s>", "Medan", "xyz"] * 30, ["Sari"], ["</s>", "tiba"]])
     expected = {"\u00ad": "<unk>", "<s>": "\u2581", "</s>": "\u2581", "xyz": "\u2581"}
     seen = []
-    for batch in Subwords(tokenizer, 64, padding).batches(block):
+    for batch in kind(tokenizer, 64, *size).batches(block):
         ids = batch.inputs[0]
-        assert ((ids == 0).sum(1) == 1).all()
-        assert ((ids == 2).sum(1) == 1).all()
+        assert ids.size <= min(size, default=np.inf)
+        if kind is not PackedSubwords:
+            assert ((ids == 0).sum(1) == 1).all()
+            assert ((ids == 2).sum(1) == 1).all()
         for word, id_ in zip(batch.words, ids.ravel()[batch.picks], strict=True):
             token = block.tokens[word]
             assert tokenizer.id_to_token(id_) == expected.get(token, "\u2581" + token)
         seen += batch.words.tolist()
     assert sorted(seen) == list(range(len(block.tokens)))
+
+
+@pytest.mark.parametrize("longest", [1, 12, 300])
+def test_packed_batches_have_few_sizes_and_tiles_that_cover_each_window(transformer_model, longest):
+    draw = random.Random(0)
+    words = [word for sentence in SENTENCES for word in sentence]
+    block = Block.of(draw.choices(words, k=draw.randint(1, longest)) for _ in range(3000))
+    tokenizer = Tokenizer.from_file(str(transformer_model / TOKENIZER))
+    batches = list(PackedSubwords(tokenizer, 64).batches(block))
+    assert [len(batch.inputs[0]) for batch in batches[:-1]] == [SIZES[-1]] * (len(batches) - 1)
+    assert len(batches[-1].inputs[0]) in SIZES
+    assert sorted(np.concatenate([batch.words for batch in batches])) == list(range(block.size))
+    for (ids, places, tiles), picks, _ in batches:
+        tiles = tiles[tiles[:, 1] < tiles[:, 2]]
+        rows = [row for first, _, end in tiles for row in range(first, min(first + TILE, end))]
+        assert rows == list(range(len(rows)))
+        assert picks.max() < len(rows)
+        assert (ids[tiles[:, 1]] == 0).all()
+        assert (ids[tiles[:, 2] - 1] == 2).all()
+        assert (places[tiles[:, 2] - 1] == tiles[:, 2] - 1 - tiles[:, 1]).all()
 
 
 def test_a_words_features_do_not_depend_on_its_neighbours():

@@ -121,6 +121,13 @@ threads = click.option(
     metavar="N",
     help="Cores to use. By default, all that this process may.",
 )
+device = click.option(
+    "--device",
+    type=choice("auto", "cpu", "cuda"),
+    default="cpu",
+    show_default=True,
+    help="auto takes a GPU where there is one and it pays. No GPU has run this code yet.",
+)
 mapping = click.option(
     "--map",
     "mapping",

@@ -57,7 +57,7 @@ from idtools.cli.command import BAD_DATA, Filter, complain
     "--jobs",
     type=click.IntRange(1),
     metavar="N",
-    help="With --out-dir, tag this many files at once, sharing out the cores.",
+    help="With --out-dir, tag this many files at once, sharing out the cores and the GPUs.",
 )
 @click.option(
     "--scheduler",
@@ -86,11 +86,10 @@ from idtools.cli.command import BAD_DATA, Filter, complain
 )
 @click.option(
     "--precision",
-    type=options.choice("int8", "fp32"),
-    default="int8",
-    show_default=True,
-    help="fp32 is the slow reference, and needs torch.",
+    type=options.choice("int8", "fp16", "fp32"),
+    help="By default int8 on the CPU and fp16 on a GPU. fp32 is the slow reference, in torch.",
 )
+@options.device
 @options.threads
 @options.reading(*options.COLUMNS, "text", *options.RECORDS, "tsv")
 def main(
@@ -106,7 +105,8 @@ def main(
     on_error: str,
     rejects: str | None,
     stats: str | None,
-    precision: str,
+    precision: str | None,
+    device: str,
     threads: int | None,
     format_name: str | None,
     encoding: str,
@@ -128,18 +128,25 @@ def main(
         (jobs and scheduler, "give --jobs or --scheduler, not both"),
         (rejects in files, "the --rejects file cannot be an input"),
         (rejects and on_error != "skip", "--rejects needs --on-error skip"),
+        ((device, precision) == ("cpu", "fp16"), "--precision fp16 needs --device cuda"),
+        ((device, precision) == ("cuda", "int8"), "--precision int8 needs --device cpu"),
     ):
         if is_wrong:
             raise click.UsageError(complaint)
 
+    if (device, precision) in (("cpu", "int8"), ("cuda", "fp16")):
+        precision = None  # naming the default makes no output stale
+
+    from idtools.engine.placement import Placement
     from idtools.formats.reader import Reader
+    from idtools.formats.source import total_bytes
     from idtools.jobs.models import load_tagger
     from idtools.jobs.outcomes import keeping_stats
     from idtools.jobs.stream import tag_into_one
     from idtools.jobs.tagging import Settings
 
     reader = Reader(format_name, encoding, token_column, follow=not out_dir, fields=fields)
-    settings = Settings(reader, to, confidence, precision, skips=on_error == "skip")
+    settings = Settings(reader, to, confidence, precision, on_error == "skip", device)
     with keeping_stats(stats) as outcomes:
         if out_dir:
             from tqdm import tqdm
@@ -149,7 +156,8 @@ def main(
             batch = Batch(Path(out_dir).resolve(), model, settings, threads, jobs or 1, scheduler)
             outcomes += tqdm(batch.run(files), unit=" files", disable=None, leave=False)
         else:
-            load = partial(load_tagger, model, precision, threads)
+            placement = Placement(device, precision, threads, input_bytes=total_bytes(files))
+            load = partial(load_tagger, model, placement)
             tag_into_one(files, output, rejects, load, settings, outcomes)
     for notice in filter(None, (outcome.notice() for outcome in outcomes)):
         complain(notice)

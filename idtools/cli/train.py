@@ -100,6 +100,7 @@ from idtools.training.recipe import DEFAULT_ENCODER, recipe_for
 @click.option(
     "-v", "--verbose", is_flag=True, help="Report each epoch even when stderr is no terminal."
 )
+@options.device
 @options.threads
 @options.tag_column("The column to learn. By default, the entities if there are any.")
 @options.reading(*options.COLUMNS, "text")
@@ -112,6 +113,7 @@ def main(
     unlabelled: Sequence[str],
     no_augment: bool,
     verbose: bool,
+    device: str,
     threads: int | None,
     tag_column: str | None,
     format_name: str | None,
@@ -137,6 +139,7 @@ def main(
         recipe = replace(recipe, case_rate=0, punctuation_rate=0, swap_rate=0, headline_rate=0)
     require_neural("training")
 
+    from idtools.engine.placement import Placement
     from idtools.formats.reader import Reader
     from idtools.formats.source import source_name
     from idtools.jobs.models import load_tagger, use_writable_hub_cache
@@ -147,10 +150,12 @@ def main(
         return read_corpus([(source_name(path), reader.tables(path)) for path in paths], tag_column)
 
     gold, dev_corpus = read(files), read([dev]) if dev else None
-    taggers = [load_tagger(name, threads=threads) for name in teachers]
+    placement = Placement(device, threads=threads)
+    taggers = [load_tagger(name, placement) for name in teachers]
     text = (table for path in unlabelled for table in Reader(encoding=encoding).tables(path))
     use_writable_hub_cache()
 
     from idtools.training.train import train  # torch loads only once the data is known to be good
 
-    train(output, recipe, gold, dev_corpus, taggers, text, threads, verbose or sys.stderr.isatty())
+    verbose = verbose or sys.stderr.isatty()
+    train(output, recipe, gold, dev_corpus, taggers, text, placement, verbose)

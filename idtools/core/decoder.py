@@ -6,6 +6,7 @@ Shapes: N words, K labels. Emissions are [N, K], flat over the block. Transition
 
 from collections.abc import Iterator, Sequence
 from itertools import islice, pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -40,12 +41,25 @@ def _arrivals(emissions: Array, bounds: Array, transitions: Array) -> Array:
     return arrivals
 
 
+class Sweeps(NamedTuple):
+    """The log weight of all that lies before each label of each word, and after it."""
+
+    before: Array
+    after: Array
+
+    def totals(self, emissions: Array, bounds: Array) -> Array:
+        """For each word, the log weight of its whole sentence."""
+        firsts = bounds[:-1]
+        totals = _log_sum(self.before[firsts] + emissions[firsts] + self.after[firsts])
+        return np.repeat(totals, np.diff(bounds))
+
+
 class Decoder:
     """A CRF whose scheme's illegal transitions have no weight at all."""
 
     def __init__(self, labels: Sequence[str], scheme: Scheme | None, transitions: Array) -> None:
         self._legal = legal_transitions(labels, scheme)
-        self._transitions = np.where(self._legal, transitions, -np.inf).astype(np.float32)
+        self.transitions = np.where(self._legal, transitions, -np.inf).astype(np.float32)
         self._mask_only = not transitions.any()
         self._continues = continuations(labels) & (scheme is not None)
 
@@ -76,8 +90,8 @@ class Decoder:
             bounds_of(list(map(len, steps)))[1:-1],
             1,
         )
-        inner = self._transitions[:-1, :-1]
-        best[0] += self._transitions[-1, :-1, None]
+        inner = self.transitions[:-1, :-1]
+        best[0] += self.transitions[-1, :-1, None]
         for before, scores in pairwise(best):
             reached = np.maximum.reduce(before[:, None, : scores.shape[1]] + inner[:, :, None])
             # Scores are kept near zero, or a long sentence would use up float32's digits.
@@ -86,33 +100,32 @@ class Decoder:
         chosen = []
         for scores in reversed(best):
             alive = following[: scores.shape[1]]
-            chosen.append((scores + self._transitions[:-1].take(alive, 1)).argmax(0))
+            chosen.append((scores + self.transitions[:-1].take(alive, 1)).argmax(0))
             alive[:] = chosen[-1]
         path = np.empty(len(order), np.int64)
         path[order] = np.concatenate(chosen[::-1])
         return path
 
-    def _sweeps(self, emissions: Array, bounds: Array) -> tuple[Array, Array, Array]:
-        """The log weight before and after each label of each word, and of its whole sentence."""
-        before = _arrivals(emissions, bounds, self._transitions)
-        after = _arrivals(emissions[::-1], bounds[-1] - bounds[::-1], self._transitions.T)[::-1]
-        firsts = bounds[:-1]
-        totals = _log_sum(before[firsts] + emissions[firsts] + after[firsts])
-        return before, after, np.repeat(totals, np.diff(bounds))
+    def _sweeps(self, emissions: Array, bounds: Array) -> Sweeps:
+        before = _arrivals(emissions, bounds, self.transitions)
+        after = _arrivals(emissions[::-1], bounds[-1] - bounds[::-1], self.transitions.T)[::-1]
+        return Sweeps(before, after)
 
     def log_marginals(self, emissions: Array, bounds: Array) -> Array:
         """The log probability of each label of each word, [N, K]."""
-        before, after, totals = self._sweeps(emissions, bounds)
-        return before + emissions + after - totals[:, None]
+        sweeps = self._sweeps(emissions, bounds)
+        return sweeps.before + emissions + sweeps.after - sweeps.totals(emissions, bounds)[:, None]
 
-    def confidence(self, emissions: Array, bounds: Array, path: Array) -> Array:
+    def confidence(
+        self, emissions: Array, bounds: Array, path: Array, sweeps: Sweeps | None = None
+    ) -> Array:
         """For each word, the probability of its whole span; outside spans, that of its tag."""
         if not len(path):
             return np.empty(0)
-        before, after, totals = self._sweeps(emissions, bounds)
+        before, after = sweeps = sweeps or self._sweeps(emissions, bounds)
         starts = segment_starts(path, bounds, self._continues)
         lasts = np.append(starts[1:], len(path)) - 1
-        inner = self._transitions[:-1, :-1]
+        inner = self.transitions[:-1, :-1]
         links = inner[np.roll(path, 1), path].astype(np.float64)
         links[starts] = 0
         inside = np.add.reduceat(emissions[np.arange(len(path)), path] + links, starts)
@@ -120,9 +133,13 @@ class Decoder:
         # A path on which a neighbour carries the span on has another span, so it does not count.
         breaks = np.where(self._continues, -np.inf, inner)
         enter, leave = before[starts, path[starts]], after[lasts, path[lasts]]
-        inland = ~np.isin(starts, bounds)
-        left, right = starts[inland] - 1, starts[inland]
-        enter[inland] = _log_sum(before[left] + emissions[left] + breaks.T[path[right]])
-        leave[np.roll(inland, -1)] = _log_sum(after[right] + emissions[right] + breaks[path[left]])
-        probability = np.exp(enter + inside + leave - totals[starts]).clip(max=1)
+        is_edge = np.zeros(len(path) + 1, bool)
+        is_edge[bounds] = True
+        opens = self._continues.any(0).take(path[starts]) & ~is_edge[starts]
+        closes = self._continues.any(1).take(path[lasts]) & ~is_edge[lasts + 1]
+        left, right = starts[opens] - 1, lasts[closes] + 1
+        enter[opens] = _log_sum(before[left] + emissions[left] + breaks.T[path[left + 1]])
+        leave[closes] = _log_sum(after[right] + emissions[right] + breaks[path[right - 1]])
+        totals = sweeps.totals(emissions, bounds)[starts]
+        probability = np.exp(enter + inside + leave - totals).clip(max=1)
         return np.repeat(probability, lasts - starts + 1)

@@ -1,12 +1,14 @@
 """Cutting sentences into windows that a network can take, and windows into batches."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from idtools.core.arrays import Array, bounds_of, ranges
 from idtools.core.block import Block
+
+BackEnd = Callable[[Sequence[Array]], Array]
 
 
 class Batch(NamedTuple):

@@ -1,6 +1,6 @@
 """The fp32 back end: the torch network itself. The int8 graph is tested against it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import torch
 from safetensors.torch import load_file
@@ -8,13 +8,14 @@ from torch import Tensor
 
 from idtools.core.arrays import Array
 from idtools.core.schemes import legal_transitions
+from idtools.engine.batching import BackEnd
 from idtools.formats.model_folder import WEIGHTS, ModelFolder
+from idtools.neural.device import CPU, Device
 from idtools.neural.network import Network
 
 
-def run_network(network: Network, inputs: Sequence[Array]) -> Tensor:
-    ids, *others = map(torch.from_numpy, inputs)
-    return network(network.embed(ids), *others)
+def run_network(network: Network, inputs: Sequence[Array], device: Device = CPU) -> Tensor:
+    return network.scores(*map(device.upload, inputs))
 
 
 def load_network(folder: ModelFolder) -> Network:
@@ -33,7 +34,7 @@ def load_network(folder: ModelFolder) -> Network:
     return network.eval()
 
 
-def reference_back_end(folder: ModelFolder) -> Callable[[Sequence[Array]], Array]:
+def reference_back_end(folder: ModelFolder) -> BackEnd:
     network = load_network(folder)
 
     def run(inputs: Sequence[Array]) -> Array:

@@ -1,8 +1,8 @@
-"""The tagger: blocks in, tags out, in order, with a batch running on each core."""
+"""The tagger: blocks in, tags out, in order. A back end gives it the scores."""
 
+from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
-from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 import numpy as np
@@ -10,10 +10,9 @@ import numpy as np
 from idtools.core.arrays import Array
 from idtools.core.block import Block
 from idtools.core.decoder import Decoder
-from idtools.core.machine import usable_cores
+from idtools.core.errors import ModelError
 from idtools.core.spans import Spans
 from idtools.core.tags import Tags
-from idtools.engine.batching import Batch, FrontEnd
 from idtools.formats.model_folder import ModelFolder
 
 if TYPE_CHECKING:
@@ -22,7 +21,7 @@ if TYPE_CHECKING:
 
 Item = TypeVar("Item", bound=Sized)
 AnyBlock = TypeVar("AnyBlock", bound=Block)
-BackEnd = Callable[[Sequence[Array]], Array]
+Result = TypeVar("Result")
 _BLOCK_WORDS = 1 << 15
 _BLOCK_CHARACTERS = 1 << 18
 
@@ -42,57 +41,36 @@ class Entity(NamedTuple):
     confidence: float
 
 
-class Tagger:
-    def __init__(
-        self,
-        folder: ModelFolder,
-        front_end: FrontEnd,
-        back_end: BackEnd,
-        decoder: Decoder,
-        threads: int | None = None,
-    ) -> None:
-        self.folder, self.decoder = folder, decoder
+def overlapped(
+    blocks: Iterable[AnyBlock], start: Callable[[Block], Callable[[], Result]], ahead: int
+) -> Iterator[tuple[AnyBlock, Result]]:
+    """Start on blocks `ahead` of the one being finished. An empty one flushes those before it."""
+    pending: deque[tuple[AnyBlock, Callable[[], Result]]] = deque()
+
+    def finished(left: int) -> Iterator[tuple[AnyBlock, Result]]:
+        while len(pending) > left:
+            block, finish = pending.popleft()
+            yield block, finish()
+
+    for block in blocks:
+        pending.append((block, start(block)))
+        yield from finished(ahead if block.size else 0)
+    yield from finished(0)
+
+
+class Tagger(ABC):
+    def __init__(self, folder: ModelFolder, precision: str) -> None:
+        self.folder, self.precision = folder, precision
         self.labels, self.scheme = folder.manifest.labels, folder.scheme
-        self._front_end, self._back_end = front_end, back_end
-        self._threads = threads or usable_cores()
+        transitions = folder.tensor("crf.transitions")
+        if len(transitions) != len(self.labels) + 1:
+            cause = "its manifest and its weights differ in their number of labels"
+            raise ModelError(cause, folder.path)
+        self.decoder = Decoder(self.labels, self.scheme, transitions)
 
-    def _score(self, batch: Batch, emissions: Array) -> None:
-        scores = self._back_end(batch.inputs)
-        emissions[batch.words] = scores.reshape(-1, len(self.labels))[batch.picks]
-
+    @abstractmethod
     def emissions(self, blocks: Iterable[AnyBlock]) -> Iterator[tuple[AnyBlock, Array]]:
-        """Each block with its words' scores, [N, K]. An empty block flushes those before it.
-
-        This thread prepares the next block while the pool works on the last, and then joins in.
-        """
-        pending: deque[tuple[AnyBlock, Array, list[tuple[Batch, Future[None]]]]] = deque()
-        pool = ThreadPoolExecutor(max(self._threads - 1, 1))
-
-        def start(batch: Batch, emissions: Array) -> Future[None]:
-            return pool.submit(self._score, batch, emissions) if self._threads > 1 else Future()
-
-        def finished(ahead: int) -> Iterator[tuple[AnyBlock, Array]]:
-            while len(pending) > ahead:
-                block, emissions, runs = pending.popleft()
-                for batch, run in runs:
-                    if run.cancel():
-                        self._score(batch, emissions)
-                for _, run in runs:
-                    if not run.cancelled():
-                        run.result()
-                yield block, emissions
-
-        try:
-            for block in blocks:
-                emissions = np.empty((block.size, len(self.labels)), np.float32)
-                runs = [
-                    (batch, start(batch, emissions)) for batch in self._front_end.batches(block)
-                ]
-                pending.append((block, emissions, runs))
-                yield from finished(ahead=1 if block.size else 0)
-            yield from finished(ahead=0)
-        finally:
-            pool.shutdown(cancel_futures=True)
+        """Each block with its words' scores, [N, K]."""
 
     def tag_blocks(
         self, blocks: Iterable[AnyBlock], confidence: bool = False

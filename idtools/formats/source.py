@@ -34,6 +34,12 @@ def source_name(path: str) -> str:
     return "<stdin>" if path == "-" else path
 
 
+def total_bytes(paths: Iterable[str]) -> int | None:
+    """The size of some inputs as stored. That of a pipe or a missing file is not known."""
+    stored = ["/dev/stdin" if path == "-" else path for path in paths]
+    return sum(map(os.path.getsize, stored)) if all(map(os.path.isfile, stored)) else None
+
+
 def split_name(path: str) -> tuple[str, str]:
     """A file's stem, and the suffix that names its format: `a.JSON.gz` gives `a` and `json`."""
     stem, suffix = _NAME.fullmatch(os.path.basename(path)).groups("")  # type: ignore[union-attr]

@@ -10,6 +10,7 @@ from pathlib import Path
 from idtools.core.errors import ModelError, listed, require_neural
 from idtools.core.machine import cache_folder
 from idtools.engine.loading import load_folder
+from idtools.engine.placement import Placement
 from idtools.engine.tagger import Tagger
 from idtools.formats.model_folder import FORMAT_VERSION, MANIFEST, new_model, refuse_pickles
 
@@ -82,7 +83,5 @@ def find_model(name: str | os.PathLike[str]) -> Path:
     raise ModelError(f"no such model folder (the bundled models: {listed(bundled)})", name)
 
 
-def load_tagger(
-    name: str | os.PathLike[str], precision: str = "int8", threads: int | None = None
-) -> Tagger:
-    return load_folder(find_model(name), precision, threads)
+def load_tagger(name: str | os.PathLike[str], placement: Placement) -> Tagger:
+    return load_folder(find_model(name), placement)

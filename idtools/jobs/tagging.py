@@ -31,8 +31,9 @@ class Settings:
     reader: Reader = field(default_factory=Reader)
     to: str | None = None
     confidence: bool = False
-    precision: str = "int8"
+    precision: str | None = None  # where it is not the device's own
     skips: bool = False  # bad records
+    device: str = "cpu"
 
     def output_format(self, input_format: str) -> str:
         usual = {"text": "conll", "conll": "conll", "conllu": "conllu"}

@@ -50,7 +50,7 @@ class CompactNetwork(Network):
 
     def neighbours(self, before: Tensor, after: Tensor) -> list[Tensor]:
         """The rows that each layer reads, from how many each has on either side in its sentence."""
-        place = torch.arange(before.shape[0], dtype=before.dtype)
+        place = torch.arange(before.shape[0], dtype=before.dtype, device=before.device)
         around = {
             step: torch.stack(
                 [(place - step) * (before >= step), place, (place + step) * (after >= step)], 1

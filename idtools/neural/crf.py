@@ -1,13 +1,19 @@
 """The linear-chain CRF in torch. One recurrence gives the partition, the marginals and Viterbi.
 
 Shapes: B sentences, T words, K labels. Emissions are [B, T, K]; a mask is [B, T], true on words.
+`loss` and `best_paths` take them flat, as [N, K], and use the Triton form where it can run.
 """
 
 from collections.abc import Callable
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
+from idtools.core.arrays import Array
+from idtools.neural.device import Device
+
+MAX_KERNEL_LABELS = 128  # the transitions of more would not fit in registers
 # Finite, because the gradient of a log-sum over nothing but -inf is NaN.
 _ILLEGAL = -1e9
 
@@ -18,6 +24,18 @@ def _log_sum(scores: Tensor) -> Tensor:
 
 def _best(scores: Tensor) -> Tensor:
     return scores.max(1).values  # unlike amax, its gradient picks one winner in a tie
+
+
+def uses_kernels(device: Device, labels: int) -> bool:
+    return device.has_kernels and labels <= MAX_KERNEL_LABELS
+
+
+def padding_for(bounds: Array, device: Device) -> tuple[Tensor, Tensor]:
+    """The word at each place of a padded batch, [B, T], and whether there is one."""
+    lengths = np.diff(bounds)
+    places = np.arange(lengths.max())
+    mask = places < lengths[:, None]
+    return device.upload((bounds[:-1, None] + places) * mask), device.upload(mask)
 
 
 class CRF(nn.Module):
@@ -71,3 +89,21 @@ class CRF(nn.Module):
     def viterbi(self, emissions: Tensor, mask: Tensor) -> Tensor:
         """The labels of each sentence's best legal path, [B, T]."""
         return self._gradient(emissions, mask, _best).argmax(2)
+
+    def loss(self, emissions: Tensor, labels: Tensor, bounds: Array, device: Device) -> Tensor:
+        """Minus the log probability of the labels ([N]), summed over the sentences."""
+        if uses_kernels(device, emissions.shape[1]):
+            from idtools.neural import crf_kernels
+
+            return crf_kernels.loss(emissions, device.upload(bounds), self._masked(), labels)
+        words, mask = padding_for(bounds, device)
+        return -self.log_likelihood(emissions[words], labels[words], mask).sum()
+
+    def best_paths(self, emissions: Tensor, bounds: Array, device: Device) -> Tensor:
+        """The label of each word on its sentence's best legal path, [N]."""
+        if uses_kernels(device, emissions.shape[1]):
+            from idtools.neural import crf_kernels
+
+            return crf_kernels.best_paths(emissions, device.upload(bounds), self._masked())
+        words, mask = padding_for(bounds, device)
+        return self.viterbi(emissions[words], mask)[mask]

@@ -22,6 +22,9 @@ class Network(nn.Module):
     def embed(self, ids: Tensor) -> Tensor:
         raise NotImplementedError
 
+    def scores(self, ids: Tensor, *others: Tensor) -> Tensor:
+        return self(self.embed(ids), *others)
+
     def settings(self) -> dict[str, Any]:
         """What the manifest must hold to build this network again."""
         raise NotImplementedError
@@ -52,7 +55,7 @@ class FastDropout(nn.Module):
     def forward(self, values: Tensor) -> Tensor:
         if not self.training or not self.rate:
             return values
-        if values.numel() > self._STRIP // 2:
+        if values.is_cuda or values.numel() > self._STRIP // 2:
             return nn.functional.dropout(values, self.rate)
         start = int(torch.randint(self._STRIP // 2, ()))
         return values * self.strip[start : start + values.numel()].view(values.shape).to(

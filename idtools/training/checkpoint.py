@@ -67,7 +67,7 @@ class Checkpoint:
     ) -> None:
         self._path, self._run = workspace / _FILE, run
         self._weights, self._optimiser = weights, optimiser
-        self._best = [weight.detach().clone() for weight in weights]
+        self._best = [weight.detach().to("cpu", copy=True) for weight in weights]
         self._due = 0.0
 
     @torch.no_grad()
@@ -112,6 +112,6 @@ class Checkpoint:
                     if name in ("weight", "best"):
                         (weight if name == "weight" else self._best[int(place)]).copy_(tensor)
                     else:
-                        self._optimiser.state[weight][name] = tensor.clone()
+                        self._optimiser.state[weight][name] = tensor.to(weight.device, copy=True)
                 return Progress(**json.loads(saved.metadata()["progress"]))
         return Progress()

@@ -16,9 +16,10 @@ from idtools.core.errors import ModelError
 from idtools.engine.batching import Batch
 from idtools.engine.features import FEATURES, RESERVED_ROWS, Vocabulary, feature_keys, slots_of
 from idtools.engine.packing import Packing
-from idtools.engine.subwords import MAX_WINDOW, Subwords
+from idtools.engine.subwords import MAX_WINDOW, PaddedSubwords
 from idtools.formats.model_folder import TOKENIZER
 from idtools.neural.compact import CompactNetwork
+from idtools.neural.device import CPU, Device
 from idtools.neural.network import Network
 from idtools.training.int8 import Exportable
 from idtools.training.int8_compact import int8_compact
@@ -33,7 +34,7 @@ _WORDS_TO_DROP_SINGLETONS = 300_000
 @dataclass(frozen=True)
 class Learner:
     network: Network
-    front_end: Subwords | Packing
+    front_end: PaddedSubwords | Packing
     head: list[torch.nn.Parameter]  # these take the head's learning rate
     to_int8: Callable[[Sequence[Batch]], Exportable]  # given a sample
     pads: bool  # so sentences of a length should share a batch
@@ -41,6 +42,11 @@ class Learner:
     files: dict[str, str] = field(default_factory=dict)  # for the model folder
     freezing: dict[torch.nn.Module, float] = field(default_factory=dict)  # when each part stops
     blur: Callable[[Array], Array] = lambda ids: ids  # noise on the input ids, in training
+    device: Device = CPU  # where the network is
+
+    def on(self, device: Device) -> "Learner":
+        self.network.to(device.place)
+        return replace(self, device=device)
 
 
 def transformer_learner(name: str, model: Any, legal: Tensor) -> Learner:
@@ -55,7 +61,7 @@ def transformer_learner(name: str, model: Any, legal: Tensor) -> Learner:
     window = min(MAX_WINDOW, getattr(model.config, "max_position_embeddings", 512) - 2)
     return Learner(
         network,
-        Subwords(tokenizer, window, padding=True),
+        PaddedSubwords(tokenizer, window),
         network.head_parameters(),
         partial(int8_transformer, network),
         pads=True,

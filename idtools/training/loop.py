@@ -25,9 +25,10 @@ from idtools.evaluate.scores import headline_score
 from idtools.training.augment import augment
 from idtools.training.checkpoint import Checkpoint, Progress
 from idtools.training.examples import Examples
+from idtools.training.halving import Halving
 from idtools.training.learners import Learner
 from idtools.training.lessons import Lessons
-from idtools.training.objectives import emissions_of, loss_of, padding_for
+from idtools.training.objectives import emissions_of, loss_of
 from idtools.training.recipe import Recipe
 
 _SHARD_BATCHES = 100
@@ -46,17 +47,20 @@ def batches_of(learner: Learner, examples: Examples, size: int, random: Random) 
 
 
 @torch.no_grad()
-def dev_score(learner: Learner, lessons: Lessons, batch_size: int) -> float:
+def dev_score(learner: Learner, lessons: Lessons, batch_size: int, halving: Halving) -> float:
     learner.network.eval()
     dev = lessons.dev.block
     examples = Examples(dev.tokens, dev.bounds, np.arange(len(dev.tokens)))
     predicted = np.empty(len(dev.tokens), int)
+
+    def predict(parts: list[Examples]) -> None:
+        for part in parts:
+            emissions = emissions_of(learner, part)
+            path = learner.network.crf.best_paths(emissions, part.bounds, learner.device)
+            predicted[part.rows] = path.cpu().numpy()
+
     for sentences in batches_of(learner, examples, 2 * batch_size, Random(0)):
-        batch = examples.take(sentences)
-        words, mask = padding_for(batch.bounds)
-        predicted[batch.rows] = learner.network.crf.viterbi(
-            emissions_of(learner, batch)[words], mask
-        )[mask].numpy()
+        halving.run(predict, examples.take(sentences))
     tags = Tags(lessons.targets.labels, predicted)
     return headline_score(lessons.dev.tags, tags, dev.bounds, lessons.dev.marks_spans)
 
@@ -87,6 +91,7 @@ class Trainer:
         self.epochs = max(
             recipe.epochs, min(math.ceil(recipe.min_steps / steps), _MAX_EXTENDED_EPOCHS)
         )
+        self._halving = Halving()
         self.unsettled = int(recipe.unsettled_share * self.epochs)
 
     def _shard(self, epoch: int, shard: int) -> Iterator[tuple[Examples, float]]:
@@ -102,15 +107,21 @@ class Trainer:
             done = epoch + (shard + (step + 0.5) / len(batches)) / self._shards
             yield examples.take(sentences), done / self.epochs
 
-    def _step(self, batch: Examples, done: float) -> None:
+    def _find_gradients(self, parts: list[Examples]) -> None:
+        self._optimiser.zero_grad()  # an attempt that ran out of memory may have left some
+        for part in parts:
+            loss = loss_of(self._learner, part, self._lessons.targets, self._recipe)
+            (loss / self._words_per_step).backward()
+
+    def step(self, batch: Examples, done: float) -> None:
+        """`done` is how far through the run it is, from 0 to 1."""
         warmup = self._recipe.warmup_share
         for group in self._optimiser.param_groups:
             left = (group["stop"] - done) / (group["stop"] - warmup)
             group["lr"] = group["peak"] * max(min(done / warmup, left), 0)
             for weight in group["params"]:
                 weight.requires_grad_(left > 0)
-        loss = loss_of(self._learner, batch, self._lessons.targets, self._recipe)
-        (loss / self._words_per_step).backward()
+        self._halving.run(self._find_gradients, batch)
         norm = torch.nn.utils.get_total_norm([w.grad for w in self._weights if w.grad is not None])
         if not norm.isfinite():
             raise IdtoolsError("the loss is no longer a number: try a lower --learning-rate")
@@ -127,9 +138,11 @@ class Trainer:
                 progress.shard = shard
                 checkpoint.save_if_due(progress)
             for batch, done in self._shard(progress.epoch, shard):
-                self._step(batch, done)
+                self.step(batch, done)
                 bar.update(done - bar.n)
-        progress.dev_scores.append(dev_score(self._learner, self._lessons, self._recipe.batch_size))
+        progress.dev_scores.append(
+            dev_score(self._learner, self._lessons, self._recipe.batch_size, self._halving)
+        )
         progress.epoch, progress.shard = progress.epoch + 1, 0
         if progress.best_epoch(self.unsettled) == progress.epoch:
             checkpoint.keep_as_best()

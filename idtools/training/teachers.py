@@ -34,7 +34,8 @@ def _cached(path: Path) -> Array | None:
 
 def _opinions(teacher: Tagger, blocks: Sequence[Block]) -> list[Array]:
     """A file for each block, so that a killed run or a grown corpus redoes only what is new."""
-    folder = cache_folder() / "soft-labels" / teacher.folder.fingerprint[:32]
+    name = f"{teacher.folder.fingerprint[:32]}-{teacher.precision}"
+    folder = cache_folder() / "soft-labels" / name
     folder.mkdir(parents=True, exist_ok=True)
     paths = {block: folder / f"{digest(block)[:32]}.npy" for block in blocks}
     known = {block: found for block, path in paths.items() if (found := _cached(path)) is not None}

@@ -14,8 +14,11 @@ from idtools.core.block import Block
 from idtools.core.machine import keep_freed_memory, usable_cores
 from idtools.core.schemes import legal_transitions
 from idtools.core.version import VERSION
+from idtools.engine.architectures import ARCHITECTURES
+from idtools.engine.placement import USUAL, Placement
 from idtools.engine.tagger import Tagger
 from idtools.formats.model_folder import Manifest, check_replaceable, new_model
+from idtools.neural.device import CPU
 from idtools.training.augment import augment
 from idtools.training.checkpoint import workspace_for
 from idtools.training.corpus import Corpus
@@ -42,13 +45,14 @@ def train(
     dev: Corpus | None = None,
     teachers: Sequence[Tagger] = (),
     unlabelled: Iterable[Block] = (),
-    threads: int | None = None,
+    placement: Placement = USUAL,
     verbose: bool = False,
 ) -> None:
     output = output.resolve()
     check_replaceable(output)
-    torch.set_num_threads(threads or usable_cores())
+    torch.set_num_threads(placement.threads or usable_cores())
     keep_freed_memory()
+    device = placement.card(ARCHITECTURES[recipe.architecture].is_heavy) or CPU
     with workspace_for(output) as workspace:
         lessons = gold_lessons(gold, dev, recipe, teachers)
         if teachers:
@@ -68,10 +72,13 @@ def train(
         run = hashlib.sha256(
             json.dumps([record, learner.network.settings()], sort_keys=True).encode()
         ).hexdigest()
-        trainer = Trainer(learner, lessons, recipe)
-        progress = trainer.fit(workspace, run, verbose)
+        with device.in_use():
+            trainer = Trainer(learner.on(device), lessons, recipe)
+            progress = trainer.fit(workspace, run, verbose)
+            learner.network.cpu()
         best_epoch = progress.best_epoch(trainer.unsettled)
         record |= {
+            "device": device.place.type,
             "best_epoch": best_epoch,
             "dev_score": progress.dev_scores[best_epoch - 1],
             "dev_scores": progress.dev_scores,

@@ -6,6 +6,7 @@ import signal
 from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
 from threading import Thread
@@ -48,15 +49,18 @@ def _start() -> tuple[Connection, BaseProcess]:
 def run_in_processes(tasks: Sequence[Task], jobs: int) -> Iterator[tuple[Task, Outcome]]:
     waiting, losses = deque(tasks), Counter[Task]()
     processes: dict[Connection, BaseProcess] = {}
+    numbers: dict[Connection, int] = {}  # a new worker takes a dead one's, and so its card
     busy: dict[Connection, Task] = {}
     try:
         while waiting or busy:
             while len(processes) < min(jobs, len(waiting) + len(busy)):
-                processes.update([_start()])
+                pipe, process = _start()
+                numbers[pipe] = min(set(range(jobs)) - {numbers[own] for own in processes})
+                processes[pipe] = process
             for pipe in [pipe for pipe in processes if pipe not in busy][: len(waiting)]:
                 busy[pipe] = waiting.popleft()
                 with suppress(OSError):  # a dead worker shows when it is read from
-                    pipe.send(busy[pipe])
+                    pipe.send(replace(busy[pipe], worker=numbers[pipe]))
             for pipe in cast(list[Connection], wait(list(busy))):
                 task = busy.pop(pipe)
                 try:

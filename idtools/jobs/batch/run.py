@@ -10,6 +10,7 @@ from pathlib import Path
 from idtools.core.errors import DataError, IdtoolsError, describe
 from idtools.core.machine import usable_cores
 from idtools.core.version import VERSION
+from idtools.engine.placement import Placement
 from idtools.formats.model_folder import ModelFolder
 from idtools.jobs.batch.state import STATE, Entry, claim, is_output, sweep
 from idtools.jobs.batch.task import Model, Task
@@ -53,7 +54,7 @@ class Batch:
         fingerprint = ModelFolder(find_model(self.model_name)).fingerprint
         is_folder = os.path.isdir(self.model_name)  # workers find any other model for themselves
         name = os.path.abspath(self.model_name) if is_folder else self.model_name
-        return Model(name, fingerprint, self.threads, VERSION)
+        return Model(name, fingerprint, VERSION)
 
     def _task(self, path: Path, source: str, model: Model) -> Task:
         if not os.path.isfile(path):
@@ -94,9 +95,11 @@ class Batch:
                 yield Outcome(source, Status.FAILED, error=describe(error))
 
         share = 1 if self.scheduler else usable_cores() // min(self.jobs, len(sizes) or 1)
-        model = replace(model, threads=self.threads or max(share, 1))
+        threads = self.threads or max(share, 1)
+        if sizes and not self.scheduler:  # a missing card is one error, not one for each file
+            Placement(self.settings.device, self.settings.precision).card(is_heavy=False)
         # The largest go first, so that no worker starts one when the others are nearly done.
-        tasks = [replace(task, model=model) for task in sorted(sizes, key=lambda t: -sizes[t])]
+        tasks = [replace(task, threads=threads) for task in sorted(sizes, key=lambda t: -sizes[t])]
         # What another run has is left for last, then waited for: it may fail, or be killed.
         while tasks:
             busy = []

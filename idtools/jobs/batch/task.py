@@ -11,6 +11,7 @@ from typing import Any
 
 from idtools.core.errors import DataError, IdtoolsError, ModelError, describe
 from idtools.core.version import VERSION
+from idtools.engine.placement import Placement
 from idtools.engine.tagger import Tagger
 from idtools.formats.records.rejects import open_rejects
 from idtools.formats.sink import open_output
@@ -26,15 +27,14 @@ _loading = Lock()  # a Dask worker runs tasks in threads
 class Model:
     name: str
     fingerprint: str
-    threads: int | None
     version: str  # of the idtools that asks
 
 
 @lru_cache(1)
-def _load(model: Model, precision: str) -> Tagger:
+def _load(model: Model, placement: Placement) -> Tagger:
     if model.version != VERSION:
         raise IdtoolsError(f"a worker has idtools {VERSION}, not {model.version}")
-    tagger = load_tagger(model.name, precision, model.threads)
+    tagger = load_tagger(model.name, placement)
     if tagger.folder.fingerprint != model.fingerprint:
         raise ModelError("is not the model that this run started with", model.name)
     return tagger
@@ -56,6 +56,8 @@ class Task:
     entry: Entry
     model: Model
     settings: Settings
+    threads: int | None = None
+    worker: int = 0  # among those of this run on one machine
     waits: bool = False  # for another run that has this input
 
     def failed(self, cause: str) -> Outcome:
@@ -116,8 +118,11 @@ class Task:
             outcome.status, outcome.output = Status.SKIPPED, str(entry.output(found[0]))
             return
 
+        placement = Placement(
+            self.settings.device, self.settings.precision, self.threads, self.worker
+        )
         with _loading:
-            tagger = _load(self.model, self.settings.precision)
+            tagger = _load(self.model, placement)
         input_format = self._tag(tagger, outcome)
         name = self.settings.output_format(input_format)
         outcome.output = str(entry.output(name))

@@ -49,4 +49,6 @@ class Filter(click.Command):
             complain(describe(error))
             sys.exit(BAD_DATA)
         finally:
-            gc.freeze()  # spares the last collections at exit
+            # This spares the last collections at exit. Without them, Triton reports leaks.
+            if "triton" not in sys.modules:
+                gc.freeze()

@@ -1,6 +1,6 @@
 """id-convert"""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import click
 
@@ -60,7 +60,8 @@ from idtools.cli.command import Filter, complain
 def main(
     files: Sequence[str],
     scheme: str | None,
-    mapping: Mapping[str, str],
+    renamings: Sequence[str],
+    map_encoding: str,
     keep: Sequence[str],
     exclude: Sequence[str],
     exclude_encoding: str,
@@ -82,6 +83,7 @@ def main(
 
     reader = Reader(format_name, encoding, token_column, follow=True)
     with open_output(output) as write:
+        mapping = options.read_mapping(renamings, map_encoding)
         held_out = Reader(encoding=exclude_encoding)
         excluded = sentence_keys(table for path in exclude for table in held_out.tables(path))
         conversion = Conversion(to, tag_column, scheme, mapping, keep, excluded, complain)

@@ -1,6 +1,6 @@
 """id-eval"""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import click
 
@@ -31,6 +31,13 @@ from idtools.cli.command import Filter, complain
     "--json", "as_json", is_flag=True, help="Write a line of JSON for each predicted file."
 )
 @click.option("--conlleval", is_flag=True, help="Write the report of the CoNLL script.")
+@click.option(
+    "--train",
+    "training",
+    multiple=True,
+    metavar="FILE",
+    help="Also give the accuracy on the words that this file has, and on the others.",
+)
 @options.mapping
 @options.output
 @click.option(
@@ -44,7 +51,9 @@ def main(
     scheme: str | None,
     as_json: bool,
     conlleval: bool,
-    mapping: Mapping[str, str],
+    training: Sequence[str],
+    renamings: Sequence[str],
+    map_encoding: str,
     output: str,
     gold_column: str | None,
     tag_column: str | None,
@@ -58,11 +67,11 @@ def main(
     the same tokens. Spans get exact-match precision, recall and F1, overall and by type. POS tags
     get accuracy and macro F1. Scores are percentages.
     """
-    if conlleval and (as_json or strict):
-        raise click.UsageError("--conlleval goes with neither --json nor --strict")
+    if conlleval and (as_json or strict or training):
+        raise click.UsageError("--conlleval goes with none of --json, --strict and --train")
     if scheme and not strict:
         raise click.UsageError("--scheme goes with --strict")
-    if files.count("-") > 1 or (files[0] == "-" and len(files) > 2):
+    if [*files, *training].count("-") > 1 or (files[0] == "-" and len(files) > 2):
         raise click.UsageError("stdin can be read only once")
 
     from idtools.core.schemes import SCHEMES
@@ -74,6 +83,9 @@ def main(
     from idtools.formats.source import source_name
 
     reader = Reader(format_name, encoding, token_column)
+    mapping = options.read_mapping(renamings, map_encoding)
+    seen = Reader(encoding=encoding)
+    known = {word for path in training for table in seen.tables(path) for word in table.tokens}
     texts = []
     for path in files[1:] or files:
         source, pairing = source_name(path), Pairing(gold_column, tag_column)
@@ -83,7 +95,10 @@ def main(
             if files[1:]
             else pairing.within(tables)
         )
-        scores = judge(pairs, source, mapping, strict, SCHEMES.get(scheme or ""), complain)
+        judged_by = SCHEMES.get(scheme or "")
+        scores = judge(
+            pairs, source, mapping, strict, judged_by, complain, known if training else None
+        )
         if as_json:
             texts.append(reports.json_report(scores, source))
             continue

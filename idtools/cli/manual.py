@@ -6,11 +6,18 @@ from pathlib import Path
 
 import click
 
-from idtools.cli import convert, evaluate, tag, tokenize, train
+from idtools.cli import convert, evaluate, pretrain, tag, tokenize, train
 from idtools.cli.command import Filter
 from idtools.core.version import VERSION
 
-COMMANDS: tuple[Filter, ...] = (tag.main, tokenize.main, train.main, evaluate.main, convert.main)
+COMMANDS: tuple[Filter, ...] = (
+    tag.main,
+    tokenize.main,
+    train.main,
+    pretrain.main,
+    evaluate.main,
+    convert.main,
+)
 _STATUSES = {
     "0": "All is well, or the reader of the output closed the pipe.",
     "1": "Bad data or a bad model. One line on stderr gives the file, the line and the cause.",

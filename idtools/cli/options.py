@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
 import codecs
+import os
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
@@ -35,16 +36,24 @@ def comma_separated(
     return _items(values)
 
 
-def _mapping(
-    ctx: click.Context, parameter: click.Parameter, values: Sequence[str]
-) -> dict[str, str]:
+def read_mapping(values: Sequence[str], encoding: str) -> dict[str, str]:
+    """What --map says: pairs, and the names of files or presets."""
+    pairs: list[tuple[str, str]] = []
+    for value in values:
+        if "=" not in value or os.path.isfile(value):
+            from idtools.formats.tag_map import read_tag_map
+
+            pairs += read_tag_map(value, encoding)
+            continue
+        for item in _items([value]):
+            old, _, new = map(str.strip, item.partition("="))
+            if not old or len(new.split()) != 1:
+                raise click.BadParameter(f"{item!r} is not OLD=NEW", param_hint="--map")
+            pairs.append((old, new))
     mapping: dict[str, str] = {}
-    for item in _items(values):
-        old, _, new = map(str.strip, item.partition("="))
-        if not old or len(new.split()) != 1:
-            raise click.BadParameter(f"{item!r} is not OLD=NEW")
+    for old, new in pairs:
         if mapping.setdefault(old, new) != new:
-            raise click.BadParameter(f"{old} is given two new names")
+            raise click.BadParameter(f"{old} is given two new names", param_hint="--map")
     return mapping
 
 
@@ -128,14 +137,51 @@ device = click.option(
     show_default=True,
     help="auto takes a GPU where there is one and it pays. No GPU has run this code yet.",
 )
-mapping = click.option(
-    "--map",
-    "mapping",
-    multiple=True,
-    metavar="OLD=NEW,...",
-    callback=_mapping,
-    help="Rename span types, or POS tags. A type that becomes O is dropped.",
+mapping = _stacked(
+    click.option(
+        "--map",
+        "renamings",
+        multiple=True,
+        metavar="OLD=NEW,...|FILE",
+        help="Rename span types, or POS tags. A type that becomes O is dropped. A file has an old "
+        "and a new name on each line; pisceldo is one that ships.",
+    ),
+    click.option(
+        "--map-encoding",
+        default="utf-8",
+        metavar="NAME",
+        callback=encoding_name,
+        help="The encoding of a --map file, if not UTF-8.",
+    ),
 )
+
+
+def training(batch_help: str) -> Callable[[Function], Function]:
+    """What id-train and id-pretrain share."""
+    return _stacked(
+        click.option(
+            "--seed",
+            type=click.IntRange(0, 2**32),
+            metavar="N",
+            help="Seeds all that is random.  [default: 1]",
+        ),
+        click.option("--epochs", type=click.IntRange(1), metavar="N", help="Passes over the data."),
+        click.option(
+            "--learning-rate",
+            type=click.FloatRange(0, min_open=True),
+            metavar="RATE",
+            help="The peak learning rate.",
+        ),
+        click.option("--batch-size", type=click.IntRange(1), metavar="N", help=batch_help),
+        click.option(
+            "-v",
+            "--verbose",
+            is_flag=True,
+            help="Report each epoch even when stderr is no terminal.",
+        ),
+        device,
+        threads,
+    )
 
 
 def check_fields(fields: Sequence[str], format_name: str | None) -> None:

@@ -11,7 +11,15 @@ import click
 from idtools.cli import options
 from idtools.cli.command import Filter
 from idtools.core.errors import require_neural
-from idtools.training.recipe import DEFAULT_ENCODER, recipe_for
+from idtools.training.recipe import CLASSIC, DEFAULT_ENCODER, NO_AUGMENTATION, TAGGERS
+
+
+def _fractions(
+    ctx: click.Context, parameter: click.Parameter, values: Sequence[str]
+) -> list[float]:
+    share = click.FloatRange(0, 1, min_open=True)
+    items = options.comma_separated(ctx, parameter, values)
+    return list(dict.fromkeys(share.convert(item, parameter, ctx) for item in items))
 
 
 @click.command(
@@ -23,6 +31,11 @@ from idtools.training.recipe import DEFAULT_ENCODER, recipe_for
             "Distil it into a small, fast model.",
             "id-train -o small --arch compact --teacher model --unlabelled news.txt train.conll",
         ),
+        (
+            "A BiLSTM-CRF over word vectors and characters.",
+            "id-train -o lstm --arch bilstm-crf --embed vectors=id.bin --embed char-cnn in.conll",
+        ),
+        ("Cross-validate a CRF.", "id-train -o runs --arch crf --folds 5 pos.conll"),
         (
             "Learn the second column, not the entities.",
             "id-train -o pos-model --tag-column 2 train.conll",
@@ -39,10 +52,37 @@ from idtools.training.recipe import DEFAULT_ENCODER, recipe_for
 )
 @click.option(
     "--arch",
-    type=options.choice("transformer", "compact"),
-    default="transformer",
-    show_default=True,
-    help="The most accurate, or the fastest.",
+    "architecture",
+    type=options.choice(*TAGGERS),
+    help="transformer, the default, is the most accurate, and compact the fastest. The others are "
+    "the papers'; crf and maxent need no torch.",
+)
+@click.option(
+    "--recipe",
+    "recipe_name",
+    metavar="FILE",
+    help="Settings in TOML, or a preset: khairunnisa, ikhwantri, pisceldo, fu-bilstm-crf, "
+    "fu-neuralner, fu-cnn-bilstm or fu-cnn-bilstm-crf. Options override it.",
+)
+@click.option(
+    "--set", "settings", multiple=True, metavar="KEY=VALUE", help="Set any key of the recipe."
+)
+@click.option(
+    "--embed",
+    multiple=True,
+    metavar="KIND[=SOURCE]",
+    help="Add to the stack of a bilstm-crf or hsa: words, char-cnn, char-lstm, vectors=FILE, "
+    "charlm=PATH, bilm=DIR or transformer=NAME.",
+)
+@click.option(
+    "--template",
+    metavar="FILE",
+    help="The features of crf or maxent: a CRF++ template file, rich (the default) or window.",
+)
+@click.option(
+    "--init",
+    metavar="MODEL",
+    help="Start from this tagger, of any language or task. Other labels get a fresh head.",
 )
 @click.option(
     "--encoder",
@@ -75,43 +115,43 @@ from idtools.training.recipe import DEFAULT_ENCODER, recipe_for
     type=options.choice("bio", "bioes", "bilou"),
     help="The model's scheme. By default the data's if it is one of these, else bio.",
 )
-@click.option(
-    "--seed",
-    type=click.IntRange(0, 2**32),
-    default=1,
-    show_default=True,
-    metavar="N",
-    help="Seeds all that is random.",
-)
-@click.option("--epochs", type=click.IntRange(1), metavar="N", help="Passes over the data.")
-@click.option(
-    "--learning-rate",
-    type=click.FloatRange(0, min_open=True),
-    metavar="RATE",
-    help="The peak learning rate.",
-)
-@click.option(
-    "--batch-size",
-    type=click.IntRange(1),
-    metavar="N",
-    help="Subwords in a batch; for compact, words.",
-)
 @click.option("--no-augment", is_flag=True, help="Leave case, punctuation and names as they are.")
 @click.option(
-    "-v", "--verbose", is_flag=True, help="Report each epoch even when stderr is no terminal."
+    "--folds",
+    type=click.IntRange(2),
+    metavar="K",
+    help="Cross-validate. With this, --seeds, --test or several fractions, DIR holds a model for "
+    "each run, and their scores go to stdout.",
 )
-@options.device
-@options.threads
+@click.option(
+    "--seeds", type=click.IntRange(1), metavar="N", help="Train with N seeds, from --seed on."
+)
+@click.option(
+    "--fraction",
+    "fractions",
+    multiple=True,
+    metavar="F,...",
+    callback=_fractions,
+    help="Train on this share of the sentences. Several give a learning curve.",
+)
+@click.option("--test", metavar="FILE", help="Score each run on this file, not on dev.")
+@options.training("Subwords in a batch for a transformer, else words.")
 @options.tag_column("The column to learn. By default, the entities if there are any.")
 @options.reading(*options.COLUMNS, "text")
 def main(
     files: Sequence[str],
     output: Path,
-    arch: str,
+    recipe_name: str | None,
+    settings: Sequence[str],
+    embed: Sequence[str],
     dev: str | None,
     teachers: Sequence[str],
     unlabelled: Sequence[str],
     no_augment: bool,
+    folds: int | None,
+    seeds: int | None,
+    fractions: Sequence[float],
+    test: str | None,
     verbose: bool,
     device: str,
     threads: int | None,
@@ -119,43 +159,65 @@ def main(
     format_name: str | None,
     encoding: str,
     token_column: str | None,
-    **choices: Any,
+    **options_given: Any,
 ) -> None:
     """Train a tagger for entities or parts of speech, with any label set.
 
     Reads labelled CoNLL columns or CoNLL-U, and keeps the epoch that scores best on dev. If a run
-    is killed, the same command goes on from its last checkpoint. Needs the neural extra.
+    is killed, the same command goes on from its last checkpoint. All but crf and maxent need the
+    neural extra.
     """
-    if bool(teachers) != bool(unlabelled):
-        raise click.UsageError("--teacher and --unlabelled go together")
-    if teachers and (choices["head"] == "crf" or choices["scheme"]):
-        raise click.UsageError("a student has a softmax head, and its teacher's scheme")
-    if choices["encoder"] and arch != "transformer":
-        raise click.UsageError("--encoder goes with --arch transformer")
-    if [*files, dev, *unlabelled].count("-") > 1:
-        raise click.UsageError("stdin can be read only once")
-    recipe = recipe_for(arch, bool(teachers), **choices)
-    if no_augment:
-        recipe = replace(recipe, case_rate=0, punctuation_rate=0, swap_rate=0, headline_rate=0)
-    require_neural("training")
+    for is_wrong, complaint in (
+        (bool(teachers) != bool(unlabelled), "--teacher and --unlabelled go together"),
+        ([*files, dev, test, *unlabelled].count("-") > 1, "stdin can be read only once"),
+        (folds and test, "give --folds or --test, not both"),
+        (folds and teachers, "--folds does not go with --teacher, who may have seen the folds"),
+    ):
+        if is_wrong:
+            raise click.UsageError(complaint)
 
     from idtools.engine.placement import Placement
+    from idtools.formats.model_folder import ModelFolder
     from idtools.formats.reader import Reader
+    from idtools.formats.sink import open_output
     from idtools.formats.source import source_name
-    from idtools.jobs.models import load_tagger, use_writable_hub_cache
+    from idtools.jobs.experiments import Experiment
+    from idtools.jobs.models import find_model, load_tagger, use_writable_hub_cache
     from idtools.training.corpus import Corpus, read_corpus
+    from idtools.training.recipe_file import Misfit, compose, read_recipe, read_settings
+    from idtools.training.train import Setting, train
 
-    def read(paths: Sequence[str]) -> Corpus:
+    choices = (read_recipe(recipe_name) if recipe_name else {}) | read_settings(settings)
+    choices |= {name: value for name, value in options_given.items() if value is not None}
+    choices |= NO_AUGMENTATION if no_augment else {}
+    choices |= {"fraction": fractions[0]} if fractions else {}
+    earlier = ModelFolder(find_model(choices["init"])) if choices.get("init") else None
+    try:
+        recipe = compose(choices, embed, bool(teachers), earlier and earlier.manifest)
+    except Misfit as error:
+        raise click.UsageError(str(error)) from None
+    if recipe.architecture not in CLASSIC:
+        require_neural("training")
+    is_experiment = folds or seeds or test or len(fractions) > 1
+    if is_experiment and recipe.architecture in CLASSIC and not (folds or test or dev):
+        raise click.UsageError("to be scored, crf and maxent need --dev, --test or --folds")
+
+    def read(*paths: str) -> Corpus:
         reader = Reader(format_name, encoding, token_column)
         return read_corpus([(source_name(path), reader.tables(path)) for path in paths], tag_column)
 
-    gold, dev_corpus = read(files), read([dev]) if dev else None
+    gold, dev_corpus = read(*files), read(dev) if dev else None
     placement = Placement(device, threads=threads)
+    placement.card(is_heavy=False)  # a missing card is known before any work
     taggers = [load_tagger(name, placement) for name in teachers]
     text = (table for path in unlabelled for table in Reader(encoding=encoding).tables(path))
+    setting = Setting(taggers, text, earlier, placement, verbose or sys.stderr.isatty())
     use_writable_hub_cache()
-
-    from idtools.training.train import train  # torch loads only once the data is known to be good
-
-    verbose = verbose or sys.stderr.isatty()
-    train(output, recipe, gold, dev_corpus, taggers, text, placement, verbose)
+    if not is_experiment:
+        train(output, recipe, gold, dev_corpus, setting)
+        return
+    setting = replace(setting, unlabelled=list(text))
+    runs = Experiment(output, recipe, setting, fractions or [recipe.fraction], folds, seeds or 1)
+    with open_output("-") as write:
+        for line in runs.table(gold, dev_corpus, read(test) if test else None):
+            write(line)

@@ -57,8 +57,10 @@ class Sweeps(NamedTuple):
 class Decoder:
     """A CRF whose scheme's illegal transitions have no weight at all."""
 
-    def __init__(self, labels: Sequence[str], scheme: Scheme | None, transitions: Array) -> None:
-        self._legal = legal_transitions(labels, scheme)
+    def __init__(
+        self, labels: Sequence[str], scheme: Scheme | None, transitions: Array, mask: bool = True
+    ) -> None:
+        self._legal = legal_transitions(labels, scheme if mask else None)
         self.transitions = np.where(self._legal, transitions, -np.inf).astype(np.float32)
         self._mask_only = not transitions.any()
         self._continues = continuations(labels) & (scheme is not None)

@@ -23,6 +23,16 @@ class FrontEnd(Protocol):
     def batches(self, block: Block) -> Iterator[Batch]: ...
 
 
+class Measure(Protocol):
+    """For training, which makes its own batches."""
+
+    def sizes(self, block: Block) -> Array:
+        """Each sentence's length, in the units of a batch's size."""
+
+
+class MeasuringFrontEnd(FrontEnd, Measure, Protocol): ...
+
+
 class Windows(NamedTuple):
     """Ranges of words. A window reads from `starts` to `stops`, and answers for its kept part."""
 
@@ -69,3 +79,20 @@ def within_budget(sizes: Array, budget: int) -> Iterator[slice]:
         parts = -(-offsets[-1] // budget)
         firsts = np.flatnonzero(np.diff(offsets[:-1] * parts // offsets[-1], prepend=-1)).tolist()
         yield from map(slice, firsts, [*firsts[1:], len(sizes)])
+
+
+def padded_groups(lengths: Array, budget: int | None) -> Iterator[Array]:
+    """Items of like length that fill at most `budget` units once padded; without one, all."""
+    waiting = np.argsort(-lengths, kind="stable") if budget else np.arange(len(lengths))
+    while len(waiting):
+        count = max(budget // lengths[waiting[0]], 1) if budget else len(waiting)
+        chosen, waiting = np.split(waiting, [count])
+        yield chosen
+
+
+def padded(values: Array, lengths: Array) -> Array:
+    """Sequences that lie end to end, as the columns of a grid that zeros fill out."""
+    mask = np.arange(lengths.max()) < lengths[:, None]
+    grid = np.zeros(mask.shape, values.dtype)
+    grid[mask] = values
+    return np.ascontiguousarray(grid.T)

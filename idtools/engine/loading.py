@@ -19,7 +19,7 @@ def _placed(folder: ModelFolder, placement: Placement) -> Tagger:
 
         return load_on_card(folder, card, placement.precision or "fp16")
     if placement.precision != "fp32":
-        return CpuTagger(folder, "int8", *architecture.in_int8(folder), placement.threads)
+        return CpuTagger(folder, "int8", *architecture.without_torch(folder), placement.threads)
     require_neural("tagging in fp32")
     from idtools.engine.reference import reference_back_end
 

@@ -9,10 +9,9 @@ from tokenizers import Tokenizer
 
 from idtools.core.arrays import Array, bounds_of, ranges
 from idtools.core.block import Block
-from idtools.engine.batching import Batch, Windows, cut_windows, within_budget
+from idtools.engine.batching import Batch, Windows, cut_windows, padded_groups, within_budget
 from idtools.engine.type_cache import TypeCache
 
-MAX_WINDOW = 256
 _MAX_WORD_CHARACTERS = 100
 _MAX_WORD_SUBWORDS = 16
 _BATCH_SUBWORDS = 256
@@ -93,6 +92,10 @@ class Subwords:
         """Each sentence's length as the encoder sees it."""
         return np.diff(self._flatten(block)[1][block.bounds]) + self._frame
 
+    def counts(self, block: Block) -> Array:
+        """Each word's subwords."""
+        return np.diff(self._flatten(block)[1])
+
     def _cut(self, block: Block) -> Cut:
         ids, offsets = self._flatten(block)
         windows = cut_windows(block.bounds, offsets, self._limit, self._margin)
@@ -136,10 +139,5 @@ class PaddedSubwords(Subwords):
 
     def batches(self, block: Block) -> Iterator[Batch]:
         cut = self._cut(block)
-        if not self._size:
-            yield self._padded(self._framed(cut, slice(None)))
-            return
-        waiting = np.argsort(-cut.lengths, kind="stable")
-        while len(waiting):
-            chosen, waiting = np.split(waiting, [max(self._size // cut.lengths[waiting[0]], 1)])
+        for chosen in padded_groups(cut.lengths, self._size):
             yield self._padded(self._framed(cut, chosen))

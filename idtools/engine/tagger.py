@@ -66,7 +66,7 @@ class Tagger(ABC):
         if len(transitions) != len(self.labels) + 1:
             cause = "its manifest and its weights differ in their number of labels"
             raise ModelError(cause, folder.path)
-        self.decoder = Decoder(self.labels, self.scheme, transitions)
+        self.decoder = Decoder(self.labels, self.scheme, transitions, bool(folder.mask))
 
     @abstractmethod
     def emissions(self, blocks: Iterable[AnyBlock]) -> Iterator[tuple[AnyBlock, Array]]:

@@ -1,10 +1,12 @@
 """From pairs of columns to scores, refusing those that only measure a difference in names."""
 
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 
 from idtools.core.errors import DataError, listed
 from idtools.core.relabel import Relabeller, are_related
 from idtools.core.schemes import Scheme
+from idtools.evaluate.familiarity import Familiarity
 from idtools.evaluate.pairing import Pair
 from idtools.evaluate.scores import Scores, SpanTally
 
@@ -51,21 +53,25 @@ def judge(
     strict: bool,
     scheme: Scheme | None,
     warn: Callable[[str], None],
+    training_words: Iterable[str] | None = None,
 ) -> Scores:
     """`mapping` renames span types or opaque tags, on both sides."""
     relabeller = Relabeller(mapping)
     tally = SpanTally(relabeller.retype)
+    familiarity = None if training_words is None else Familiarity(training_words)
     marks_spans = None
     for pair in pairs:
         marks_spans = pair.marks_spans
+        rename = relabeller.respelt if marks_spans else relabeller.opaque_tags
+        gold, predicted = rename(pair.gold), rename(pair.predicted)
+        tally.add_tags(gold, predicted)
         if marks_spans:
-            gold, predicted = map(relabeller.respelt, (pair.gold, pair.predicted))
-            tally.add_tags(gold, predicted)
             tally.add_spans(pair.gold, pair.gold_bounds, pair.predicted, pair.predicted_bounds)
-        else:
-            tally.add_tags(*map(relabeller.opaque_tags, (pair.gold, pair.predicted)))
+        if familiarity:
+            familiarity.add(pair.block.tokens, gold, predicted)
     if marks_spans is None:
         raise DataError("has no tokens to score", source)
     lenient = tally.span_scores() if marks_spans else tally.tag_scores()
     _check_names(lenient, tally, source, warn)
-    return tally.span_scores(strict, scheme) if marks_spans else lenient
+    scores = tally.span_scores(strict, scheme) if marks_spans else lenient
+    return replace(scores, familiarity=familiarity.shares if familiarity else {})

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from idtools.core.arrays import Array
+from idtools.core.block import Block
 from idtools.core.errors import DataError, quoted
 from idtools.core.tags import Tags
 from idtools.formats.table import Table
@@ -28,6 +29,7 @@ class Pair(NamedTuple):
     predicted: Tags
     predicted_bounds: Array
     marks_spans: bool
+    block: Block  # the words
 
 
 @dataclass
@@ -56,6 +58,7 @@ class Pairing:
                 predicted.read(table),
                 table.bounds,
                 gold.marks_spans,
+                table,
             )
 
     def across(
@@ -76,7 +79,7 @@ class Pairing:
             gold_tags = gold.read(table)
             if is_first and not self.predicted_wanted and tags.strings() == gold_tags.strings():
                 predictions.refuse_copy_of(table)
-            yield Pair(gold_tags, table.bounds, tags, bounds, gold.marks_spans)
+            yield Pair(gold_tags, table.bounds, tags, bounds, gold.marks_spans, table)
         predictions.finish()
 
 

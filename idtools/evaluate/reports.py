@@ -31,6 +31,11 @@ def table_report(scores: Scores) -> str:
             "",
             f"strict: only spans that are well formed in {scores.strict_scheme.upper()} count",
         ]
+    lines += [
+        f"{name} words: accuracy {share.accuracy:.2f}, over {share.tokens} tokens"
+        for name, share in scores.familiarity.items()
+        if share.tokens
+    ]
     return "\n".join(lines) + "\n"
 
 
@@ -53,6 +58,8 @@ def json_report(scores: Scores, source: str) -> str:
             **_facts(scores.overall),
         }
     facts |= {"accuracy": scores.accuracy, "macro_f1": scores.macro_f1, "tokens": scores.tokens}
+    for name, share in scores.familiarity.items():
+        facts[name] = {"accuracy": share.accuracy, "tokens": share.tokens}
     facts["types" if scores.marks_spans else "tags"] = {
         name: _facts(counts) for name, counts in scores.classes.items()
     }

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +11,7 @@ from idtools.core.arrays import Array
 from idtools.core.schemes import Scheme, Shape, count_legal, detect_scheme
 from idtools.core.spans import Spans
 from idtools.core.tags import Tags
+from idtools.evaluate.familiarity import Share
 
 # With fewer predicted spans than this, illegal ones are mistakes, not a sign of another scheme.
 _SPANS_TO_SHOW_A_SCHEME = 10
@@ -44,6 +45,7 @@ class Scores:
     tokens: int
     equal_tags: int
     strict_scheme: str | None = None
+    familiarity: dict[str, Share] = field(default_factory=dict)  # if the training set is known
 
     @property
     def overall(self) -> Counts:

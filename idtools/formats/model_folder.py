@@ -4,7 +4,7 @@ import hashlib
 import json
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 from safetensors import SafetensorError, safe_open
+from safetensors.numpy import save_file
 
 from idtools.core.arrays import Array
 from idtools.core.errors import ModelError, first_line
@@ -22,7 +23,8 @@ MANIFEST = "manifest.json"
 WEIGHTS = "weights.safetensors"
 GRAPH = "int8.onnx"
 TOKENIZER = "tokenizer.json"
-_DTYPES = {"F32": np.float32, "I8": np.int8, "U32": np.uint32}
+TABLES = "tables."  # before the names of arrays that a front end reads, and no network holds
+_DTYPES = {"F32": "f4", "F16": "f2", "I8": "i1", "U8": "u1", "U32": "u4", "U64": "u8"}
 _PICKLE_SUFFIXES = (".bin", ".pt", ".pth", ".pkl", ".pickle", ".ckpt")
 
 
@@ -74,26 +76,55 @@ class ModelFolder:
         return SCHEMES[self.manifest.scheme] if self.manifest.scheme else None
 
     @property
+    def mask(self) -> Scheme | None:
+        """The scheme whose illegal transitions the decoder forbids."""
+        return self.scheme if self.manifest.network.get("mask", True) else None
+
+    @property
     def fingerprint(self) -> str:
         """Differs between any two models that could tag differently."""
         facts = asdict(replace(self.manifest, training={}))
         return hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()
 
-    def tensor(self, name: str) -> Array:
-        """Mapped, not read: tagging touches few rows of an embedding table that is 768 MB."""
+    def tensors(self, prefix: str) -> dict[str, Array]:
+        """Those whose names start so, by the rest of their names.
+
+        They are mapped, not read: tagging touches few rows of an embedding table that is 768 MB.
+        """
         path = self.path / WEIGHTS
         try:
-            with safe_open(path, "np") as weights:  # checks the header and that the name is there
-                weights.get_slice(name)
+            with safe_open(path, "np") as weights:  # checks the header
+                names = [name for name in weights.keys() if name.startswith(prefix)]  # noqa: SIM118
         except SafetensorError as error:
             raise ModelError(f"is damaged: {first_line(error)}", path) from None
         with path.open("rb") as file:
             header_size = int.from_bytes(file.read(8), "little")
-            entry = json.loads(file.read(header_size))[name]
-        offset = 8 + header_size + entry["data_offsets"][0]
-        return np.asarray(
-            np.memmap(path, _DTYPES[entry["dtype"]], "r", offset, tuple(entry["shape"]))
+            entries = json.loads(file.read(header_size))
+        data = np.asarray(np.memmap(path, np.uint8, "r"))[8 + header_size :]
+        return {
+            name.removeprefix(prefix): data[slice(*entries[name]["data_offsets"])]
+            .view(_DTYPES[entries[name]["dtype"]])
+            .reshape(entries[name]["shape"])
+            for name in names
+        }
+
+    def tensor(self, name: str) -> Array:
+        if (found := self.tensors(name).get("")) is None:
+            raise ModelError(f"is damaged: it lacks {name}", self.path / WEIGHTS)
+        return found
+
+    def tables(self, prefix: str = "") -> dict[str, Array]:
+        return self.tensors(TABLES + prefix)
+
+
+def write_weights(folder: Path, weights: Mapping[str, Array], tables: Mapping[str, Array]) -> None:
+    arrays = {**weights, **{TABLES + name: table for name, table in tables.items()}}
+    try:
+        save_file(
+            {name: np.asarray(own, order="C") for name, own in arrays.items()}, folder / WEIGHTS
         )
+    except SafetensorError as error:
+        raise ModelError(f"cannot be written: {error}", folder / WEIGHTS) from None
 
 
 def _read_manifest(path: Path) -> Manifest:

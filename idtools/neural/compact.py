@@ -31,6 +31,7 @@ class CompactNetwork(Network):
         width: int,
         dilations: Sequence[int],
         dropout: float = 0.0,
+        **_: object,
     ) -> None:
         super().__init__(legal)
         self.dilations = list(dilations)

@@ -36,6 +36,9 @@ class Device:
             return any(map(torch.cpu.get_capabilities().get, _BF16_FEATURES))
         return bool(torch.cpu._is_avx512_bf16_supported())  # older torch
 
+    def in_bf16(self) -> torch.autocast:
+        return torch.autocast(self.place.type, torch.bfloat16, enabled=self.has_bf16)
+
     @contextmanager
     def in_use(self) -> Iterator[None]:
         """Triton launches on the current card, whichever its arguments are on."""

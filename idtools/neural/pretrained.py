@@ -7,6 +7,7 @@ from typing import Any
 from tokenizers import Tokenizer
 from transformers import (
     AutoConfig,
+    AutoModelForMaskedLM,
     AutoModelForTokenClassification,
     AutoTokenizer,
     BertTokenizerFast,
@@ -15,6 +16,8 @@ from transformers.utils import cached_file
 
 from idtools.core.errors import ModelError, first_line, listed
 from idtools.neural.transformer import ATTENTION
+
+_MAX_WINDOW = 256
 
 
 @contextmanager
@@ -27,7 +30,7 @@ def _loading(name: str) -> Iterator[None]:
         raise ModelError(f"cannot be loaded: {first_line(error)}", name) from None
 
 
-def load_tokenizer(name: str) -> Tokenizer:
+def load_wrapped_tokenizer(name: str) -> Any:
     with _loading(name):
         # IndoBERT-lite is an ALBERT with BERT's vocabulary, for which AutoTokenizer guesses wrong.
         is_albert = AutoConfig.from_pretrained(name, trust_remote_code=False).model_type == "albert"
@@ -38,12 +41,27 @@ def load_tokenizer(name: str) -> Tokenizer:
         loaded = loader.from_pretrained(name, trust_remote_code=False)
         if len(loaded) <= len(loaded.all_special_ids):
             raise ModelError("has no tokenizer files", name)
-        return Tokenizer.from_str(loaded.backend_tokenizer.to_str())
+        return loaded
 
 
-def _load(name: str, head_too: bool, **options: Any) -> Any:
+def load_tokenizer(name: str) -> Tokenizer:
     with _loading(name):
-        model, report = AutoModelForTokenClassification.from_pretrained(
+        return Tokenizer.from_str(load_wrapped_tokenizer(name).backend_tokenizer.to_str())
+
+
+def window_of(name: str, model: Any, tokenizer: Tokenizer) -> int:
+    """How many subwords the model can read at once. The tokenizer must be its own."""
+    if (size := tokenizer.get_vocab_size()) > len(model.get_input_embeddings().weight):
+        raise ModelError(f"its tokenizer has {size:,} subwords, more than it has embeddings", name)
+    # RoBERTa counts its positions from 2.
+    return min(_MAX_WINDOW, getattr(model.config, "max_position_embeddings", 512) - 2)
+
+
+def _load(
+    name: str, head: str | None, loader: Any = AutoModelForTokenClassification, **options: Any
+) -> Any:
+    with _loading(name):
+        model, report = loader.from_pretrained(
             name,
             attn_implementation=ATTENTION,
             trust_remote_code=False,
@@ -56,7 +74,7 @@ def _load(name: str, head_too: bool, **options: Any) -> Any:
     encoder = [key for key in missing if key.startswith(model.base_model_prefix + ".")]
     if encoder := [key for key in encoder if ".pooler." not in key]:
         raise ModelError(f"lacks weights: {listed(encoder, 3)}", name)
-    if head_too and any("classifier" in key for key in missing):
+    if head and any(head in key for key in missing):
         raise ModelError(
             "is no token-classification model: train one with id-train --encoder", name
         )
@@ -67,7 +85,7 @@ def load_encoder(name: str, labels: list[str]) -> Any:
     """The encoder under a new head for these labels."""
     model = _load(
         name,
-        head_too=False,
+        head=None,
         num_labels=len(labels),
         id2label=dict(enumerate(labels)),
         label2id={label: place for place, label in enumerate(labels)},
@@ -79,9 +97,14 @@ def load_encoder(name: str, labels: list[str]) -> Any:
     return model
 
 
+def load_masked_model(name: str) -> Any:
+    """If it comes without its head for guessing words, that starts at random."""
+    return _load(name, head=None, loader=AutoModelForMaskedLM)
+
+
 def load_classifier(name: str) -> Any:
     """A model that someone has already trained to tag."""
-    model = _load(name, head_too=True, use_safetensors=True)
+    model = _load(name, head="classifier", use_safetensors=True)
     kinds = model.config.architectures or ["ForTokenClassification"]
     if not any(kind.endswith("ForTokenClassification") for kind in kinds):
         raise ModelError(f"is a {kinds[0]}, not a token-classification model", name)

@@ -16,6 +16,31 @@ transformers.logging.set_verbosity_error()
 transformers.logging.disable_progress_bar()
 
 
+def built_from(config: dict[str, Any]) -> Any:
+    """A token classifier with random weights."""
+    return AutoModelForTokenClassification.from_config(
+        AutoConfig.for_model(**config), attn_implementation=ATTENTION, trust_remote_code=False
+    ).float()
+
+
+def config_of(model: Any) -> dict[str, Any]:
+    config = model.config.to_diff_dict()
+    return {key: value for key, value in config.items() if not key.startswith("_")}
+
+
+def prepare_to_train(model: Any, dropout: float) -> None:
+    """Freeze the embeddings, which are most of the weights, and make dropout cheap."""
+    getattr(model.base_model, "embeddings", model.get_input_embeddings()).requires_grad_(False)
+    fast = FastDropout(dropout)
+    for parent in list(model.modules()):
+        on_attention = hasattr(parent, "num_attention_heads") or hasattr(parent, "n_heads")
+        for name, child in list(parent.named_children()):
+            if isinstance(child, nn.Dropout) and on_attention:
+                child.p = 0.0
+            elif isinstance(child, nn.Dropout):
+                setattr(parent, name, fast)
+
+
 class TransformerNetwork(Network):
     def __init__(self, legal: Tensor, model: Any) -> None:
         super().__init__(legal)
@@ -23,10 +48,7 @@ class TransformerNetwork(Network):
 
     @staticmethod
     def from_settings(legal: Tensor, config: dict[str, Any], **_: object) -> "TransformerNetwork":
-        model = AutoModelForTokenClassification.from_config(
-            AutoConfig.for_model(**config), attn_implementation=ATTENTION, trust_remote_code=False
-        )
-        return TransformerNetwork(legal, model.float())
+        return TransformerNetwork(legal, built_from(config))
 
     def embed(self, ids: Tensor) -> Tensor:
         return self.model.get_input_embeddings()(ids)
@@ -37,24 +59,10 @@ class TransformerNetwork(Network):
 
     def settings(self) -> dict[str, Any]:
         table = self.model.get_input_embeddings().weight
-        config = self.model.config.to_diff_dict()
         return {
-            "config": {key: value for key, value in config.items() if not key.startswith("_")},
+            "config": config_of(self.model),
             "table": next(name for name, weight in self.named_parameters() if weight is table),
         }
-
-    def prepare_to_train(self, dropout: float) -> None:
-        """Freeze the embeddings, which are most of the weights, and make dropout cheap."""
-        base = self.model.base_model
-        getattr(base, "embeddings", self.model.get_input_embeddings()).requires_grad_(False)
-        fast = FastDropout(dropout)
-        for parent in list(self.model.modules()):
-            on_attention = hasattr(parent, "num_attention_heads") or hasattr(parent, "n_heads")
-            for name, child in list(parent.named_children()):
-                if isinstance(child, nn.Dropout) and on_attention:
-                    child.p = 0.0
-                elif isinstance(child, nn.Dropout):
-                    setattr(parent, name, fast)
 
     def layers(self) -> list[nn.Module]:
         """The encoder's layers from the bottom, or none if they share their weights."""

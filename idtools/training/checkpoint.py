@@ -1,11 +1,9 @@
-"""A run's hidden workspace beside its output: what it needs to go on after a kill."""
+"""What a run needs to go on after a kill."""
 
-import fcntl
 import json
-import shutil
+import math
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
@@ -16,32 +14,9 @@ from torch import Tensor
 
 from idtools.core.errors import ModelError
 from idtools.formats.sink import whole_file
+from idtools.training.workspace import CHECKPOINT
 
-_FILE = "checkpoint.safetensors"
 _TIME_SHARE = 0.03
-
-
-@contextmanager
-def workspace_for(output: Path) -> Iterator[Path]:
-    """Held by one run at a time. It outlives a failed run that left a checkpoint."""
-    workspace = output.with_name(f".{output.name}.training")
-    workspace.mkdir(parents=True, exist_ok=True)
-    with (workspace / "lock").open("w") as lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise ModelError("another run is writing this model", output) from None
-        if (workspace / "old").exists() and not output.exists():  # killed between two renames
-            (workspace / "old").rename(output)
-        for leftover in workspace.glob(".*"):
-            leftover.unlink()
-        finished = False
-        try:
-            yield workspace
-            finished = True
-        finally:
-            if finished or not (workspace / _FILE).exists():
-                shutil.rmtree(workspace)
 
 
 @dataclass
@@ -55,6 +30,14 @@ class Progress:
         scores = self.dev_scores[unsettled:]
         return len(self.dev_scores) - scores[::-1].index(max(scores)) if scores else 0
 
+    def plateaus(self, patience: int) -> int:
+        """How often `patience` epochs in a row have brought no better score."""
+        best, waited, count = -math.inf, 0, 0
+        for score in self.dev_scores:
+            best, waited = max(best, score), 0 if score > best else waited + 1
+            count += waited > 0 and waited % patience == 0
+        return count
+
 
 class Checkpoint:
     """The trained weights, their best values so far, and the optimiser's state.
@@ -65,7 +48,7 @@ class Checkpoint:
     def __init__(
         self, workspace: Path, run: str, weights: list[Tensor], optimiser: torch.optim.Optimizer
     ) -> None:
-        self._path, self._run = workspace / _FILE, run
+        self._path, self._run = workspace / CHECKPOINT, run
         self._weights, self._optimiser = weights, optimiser
         self._best = [weight.detach().to("cpu", copy=True) for weight in weights]
         self._due = 0.0

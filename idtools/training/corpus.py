@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from idtools.core.arrays import Array
 from idtools.core.block import Block
 from idtools.core.errors import DataError, listed
 from idtools.core.schemes import SCHEMES, Scheme, detect_scheme
@@ -28,6 +29,10 @@ class Corpus:
 
     def spans(self) -> Spans:
         return Spans.read(self.tags, self.block.bounds)
+
+    def take(self, sentences: Array) -> "Corpus":
+        part = Examples(self.block.tokens, self.block.bounds, self.tags.ids).take(sentences)
+        return Corpus(self.source, part, Tags(self.tags.names, part.rows), self.marks_spans)
 
     def classes(self) -> list[str]:
         """Its span types, or its opaque tags."""
@@ -107,12 +112,14 @@ def gold_examples(corpus: Corpus, targets: Targets) -> Examples:
     return Examples(corpus.block.tokens, corpus.block.bounds, rows)
 
 
-def hold_out(examples: Examples, targets: Targets, source: str) -> tuple[Examples, Corpus]:
+def hold_out(
+    examples: Examples, targets: Targets, source: str, limit: int = _MAX_DEV_SENTENCES
+) -> tuple[Examples, Corpus]:
     """The examples less a tenth, and that tenth as a dev set: the same one for every seed."""
     if len(examples) < 2:
         raise DataError("one sentence is too few to set some aside: give --dev", source)
     order = np.random.default_rng(0).permutation(len(examples))
-    size = min(max(round(_DEV_SHARE * len(order)), 1), _MAX_DEV_SENTENCES)
+    size = min(max(round(_DEV_SHARE * len(order)), 1), limit)
     dev = examples.take(np.sort(order[:size]))
     corpus = Corpus(source, dev, Tags(targets.labels, dev.rows), bool(targets.scheme))
     return examples.take(np.sort(order[size:])), corpus

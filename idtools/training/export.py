@@ -9,14 +9,12 @@ from pathlib import Path
 
 import onnx
 import torch
-from safetensors import SafetensorError
-from safetensors.torch import save_file
 
 from idtools.core.block import Block
 from idtools.core.errors import ModelError, first_line
-from idtools.formats.model_folder import GRAPH, WEIGHTS, Manifest, write_manifest
+from idtools.formats.model_folder import GRAPH, Manifest, write_manifest, write_weights
 from idtools.training.int8 import Exportable
-from idtools.training.learners import Learner
+from idtools.training.learner import Learner
 
 _OPSET = 20
 
@@ -40,14 +38,16 @@ def _unshare_int8(graph: onnx.GraphProto) -> None:
 
 def _trace(network: Exportable, path: Path) -> None:
     module, example, free_axes = network
-    free = dict.fromkeys(range(free_axes), torch.export.Dim.DYNAMIC)
+    shapes = torch.export.ShapesCollection()
+    for own, axes in zip(example, free_axes, strict=True):
+        shapes[own] = dict.fromkeys(range(axes), torch.export.Dim.DYNAMIC)
     logging.disable(logging.WARNING)
     try:
         with warnings.catch_warnings(action="ignore"):
             program = torch.onnx.export(
                 module.eval(),
                 example,
-                dynamic_shapes=[free] * len(example),
+                dynamic_shapes=shapes.dynamic_shapes(module, example),
                 opset_version=_OPSET,
                 verbose=False,
             )
@@ -71,14 +71,10 @@ def export(learner: Learner, manifest: Manifest, sample: Sequence[Block], folder
     """Fill a model folder. `sample` sets the int8 ranges. The network is used up."""
     network = learner.network.eval()
     stored = network.stored()
-    try:
-        save_file(stored, folder / WEIGHTS)
-    except SafetensorError as error:
-        raise ModelError(f"cannot be written: {error}", folder / WEIGHTS) from None
+    write_weights(folder, {name: own.numpy() for name, own in stored.items()}, learner.tables)
     for name, text in learner.files.items():
         (folder / name).write_text(text, "utf-8")
-    settings = network.settings() | learner.settings
+    settings = manifest.network | network.settings() | learner.settings
     network.restore(stored)
-    batches = [batch for block in sample for batch in learner.front_end.batches(block)]
-    _trace(learner.to_int8(batches), folder / GRAPH)
+    _trace(learner.to_int8(sample), folder / GRAPH)
     write_manifest(folder, replace(manifest, network=settings))

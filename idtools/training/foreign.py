@@ -11,9 +11,10 @@ from idtools.core.spans import count_shapes
 from idtools.core.tags import OUTSIDE, Tags, split_tag
 from idtools.engine.reference import run_network
 from idtools.formats.model_folder import Manifest
-from idtools.neural.pretrained import load_classifier
+from idtools.neural.pretrained import load_classifier, load_tokenizer
 from idtools.training.export import export
-from idtools.training.learners import Learner, transformer_learner
+from idtools.training.learner import Learner
+from idtools.training.transformer_learner import transformer_learner
 
 # Shows the size of each layer's activations, and how the model spells the start of a name.
 _SAMPLE = Block.of(
@@ -54,7 +55,8 @@ def _scheme_of(learner: Learner, labels: list[str]) -> Scheme | None:
 def convert_classifier(name: str, folder: Path) -> None:
     model = load_classifier(name)
     labels = [model.config.id2label[place] for place in range(model.config.num_labels)]
-    learner = transformer_learner(name, model, torch.from_numpy(legal_transitions(labels, None)))
+    legal = torch.from_numpy(legal_transitions(labels, None))
+    learner = transformer_learner(name, model, load_tokenizer(name), legal)
     learner.network.eval()
     scheme = _scheme_of(learner, labels)
     manifest = Manifest(

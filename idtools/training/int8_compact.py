@@ -106,4 +106,4 @@ def int8_compact(network: CompactNetwork, sample: Sequence[Batch]) -> Exportable
     reaches = [torch.stack(state).amax(0) for state in zip(*seen, strict=True)]
     table_scale = network.stored()["scale"]
     sums = torch.zeros((len(rows), len(table_scale)), dtype=torch.int16)
-    return Exportable(_Int8Compact(network, table_scale, reaches), (sums, *others), free_axes=1)
+    return Exportable(_Int8Compact(network, table_scale, reaches), (sums, *others), [1, 1, 1, 1])

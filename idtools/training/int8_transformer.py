@@ -4,7 +4,7 @@ Each input channel is first divided by a factor that its weights are multiplied 
 Xiao et al., 2023), which tames the few huge channels that these models have.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 import torch
@@ -14,7 +14,15 @@ from torch.onnx.ops import symbolic
 from idtools.engine.batching import Batch
 from idtools.engine.reference import run_network
 from idtools.neural.network import Network
-from idtools.training.int8 import LEAST, SIGNED_ZERO, Exportable, constant, int8_weights, to_codes
+from idtools.training.int8 import (
+    LEAST,
+    SIGNED_ZERO,
+    Exportable,
+    constant,
+    int8_weights,
+    replace_modules,
+    to_codes,
+)
 
 
 @dataclass(eq=False)
@@ -57,8 +65,8 @@ class _Int8Linear(nn.Module):
         return product if self.bias is None else product + self.bias
 
 
-def _observe(network: Network, sample: Sequence[Batch]) -> list[_Input]:
-    """The input of each linear layer that the sample uses, in the order of first use."""
+def _observe(module: nn.Module, run: Callable[[], object]) -> list[_Input]:
+    """The input of each linear layer that `run` uses, in the order of first use."""
     inputs: dict[nn.Linear, _Input] = {}
     last: tuple[Tensor, _Input] | None = None
 
@@ -73,27 +81,28 @@ def _observe(network: Network, sample: Sequence[Batch]) -> list[_Input]:
         inputs[layer].reach = inputs[layer].reach.maximum(reach)
         last = values, inputs[layer]
 
-    layers = [layer for layer in network.modules() if isinstance(layer, nn.Linear)]
+    layers = [layer for layer in module.modules() if isinstance(layer, nn.Linear)]
     hooks = [layer.register_forward_pre_hook(note) for layer in layers]
-    for batch in sample:
-        run_network(network, batch.inputs)
+    run()
     for hook in hooks:
         hook.remove()
     return list(dict.fromkeys(inputs.values()))
 
 
 @torch.no_grad()
-def int8_transformer(network: Network, sample: Sequence[Batch]) -> Exportable:
-    """Changes the network in place. The layer that gives the scores stays in floats."""
+def quantise(module: nn.Module, run: Callable[[], object], spared: int = 0) -> None:
+    """Change its linear layers in place, bar the `spared` last. `run` puts a sample through it."""
+    sources = _observe(module, run)
     replacements: dict[nn.Module, nn.Module] = {}
-    for source in _observe(network, sample)[:-1]:
+    for source in sources[: len(sources) - spared]:
         quantizer = _Quantizer(source)
         replacements |= {layer: _Int8Linear(layer, quantizer) for layer in source.readers}
-    for parent in list(network.modules()):
-        for name, child in list(parent.named_children()):
-            if child in replacements:
-                setattr(parent, name, replacements[child])
+    replace_modules(module, replacements)
+
+
+@torch.no_grad()
+def int8_transformer(network: Network, sample: Sequence[Batch]) -> Exportable:
+    """Changes the network in place. The layer that gives the scores stays in floats."""
+    quantise(network, lambda: [run_network(network, batch.inputs) for batch in sample], spared=1)
     # The engine batches windows of one length, so the graph takes no mask.
-    return Exportable(
-        network, (network.embed(torch.zeros((3, 7), dtype=torch.int64)),), free_axes=2
-    )
+    return Exportable(network, (network.embed(torch.zeros((3, 7), dtype=torch.int64)),), [2])

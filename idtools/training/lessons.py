@@ -11,10 +11,11 @@ from idtools.core.arrays import Array
 from idtools.core.block import Block
 from idtools.core.errors import DataError
 from idtools.core.overlap import sentence_key
+from idtools.core.tags import Tags
 from idtools.engine.tagger import Tagger
 from idtools.training.corpus import Corpus, check_dev, choose_labels, gold_examples, hold_out
 from idtools.training.examples import Examples, Targets, digest, joined
-from idtools.training.recipe import Recipe
+from idtools.training.recipe import CLASSIC, Recipe
 from idtools.training.teachers import check_alike, soft_labels
 
 
@@ -45,8 +46,13 @@ def gold_lessons(
     examples = gold_examples(gold, targets).shortened(targets)
     if dev:
         check_dev(dev, targets)
+    elif recipe.architecture in CLASSIC:  # it has no epoch to choose
+        dev = Corpus(gold.source, Block.of([]), Tags.of([]), gold.marks_spans)
     else:
         examples, dev = hold_out(examples, targets, gold.source)
+    if recipe.fraction < 1:  # for one seed, a smaller share lies within a larger
+        order = np.random.default_rng(recipe.seed).permutation(len(examples))
+        examples = examples.take(np.sort(order[: math.ceil(recipe.fraction * len(order))]))
     return Lessons(examples, targets, np.arange(len(examples)), dev)
 
 

@@ -5,9 +5,12 @@ place. So a run that resumes at a shard gives the same model as one that was nev
 """
 
 import math
+import re
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from fnmatch import fnmatchcase
+from itertools import chain
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -18,57 +21,54 @@ from torch.nn import Parameter
 from tqdm import tqdm
 
 from idtools.core.arrays import Array
-from idtools.core.errors import IdtoolsError
-from idtools.core.tags import Tags
+from idtools.core.errors import IdtoolsError, listed, quoted
 from idtools.engine.batching import within_budget
-from idtools.evaluate.scores import headline_score
 from idtools.training.augment import augment
 from idtools.training.checkpoint import Checkpoint, Progress
 from idtools.training.examples import Examples
 from idtools.training.halving import Halving
-from idtools.training.learners import Learner
+from idtools.training.learner import Trainee
 from idtools.training.lessons import Lessons
-from idtools.training.objectives import emissions_of, loss_of
+from idtools.training.objectives import Objective
 from idtools.training.recipe import Recipe
 
 _SHARD_BATCHES = 100
 _MAX_EXTENDED_EPOCHS = 50
-_MAX_GRADIENT_NORM = 1.0
+_INSTANT = 1e-9
 _BAR = "training: {l_bar}{bar}| {elapsed}<{remaining}"
 
 
-def batches_of(learner: Learner, examples: Examples, size: int, random: Random) -> list[Array]:
+def batches_of(trainee: Trainee, examples: Examples, size: int, random: Random) -> list[Array]:
     """The sentences of each batch."""
-    sizes = learner.front_end.sizes(examples)
-    order = np.argsort(sizes, kind="stable") if learner.pads else np.arange(len(sizes))
+    sizes = trainee.front_end.sizes(examples)
+    order = np.argsort(sizes, kind="stable") if trainee.pads else np.arange(len(sizes))
     batches = [order[part] for part in within_budget(sizes[order], size)]
     random.shuffle(batches)
     return batches
 
 
-@torch.no_grad()
-def dev_score(learner: Learner, lessons: Lessons, batch_size: int, halving: Halving) -> float:
-    learner.network.eval()
-    dev = lessons.dev.block
-    examples = Examples(dev.tokens, dev.bounds, np.arange(len(dev.tokens)))
-    predicted = np.empty(len(dev.tokens), int)
-
-    def predict(parts: list[Examples]) -> None:
-        for part in parts:
-            emissions = emissions_of(learner, part)
-            path = learner.network.crf.best_paths(emissions, part.bounds, learner.device)
-            predicted[part.rows] = path.cpu().numpy()
-
-    for sentences in batches_of(learner, examples, 2 * batch_size, Random(0)):
-        halving.run(predict, examples.take(sentences))
-    tags = Tags(lessons.targets.labels, predicted)
-    return headline_score(lessons.dev.tags, tags, dev.bounds, lessons.dev.marks_spans)
+def _freeze(network: torch.nn.Module, parts: Sequence[str]) -> None:
+    """A part is some of the dotted name of a weight, such as `embedders.0` or `layer.[0-3]`."""
+    weights = dict(network.named_parameters())
+    for part in parts:
+        if not (names := [name for name in weights if fnmatchcase(f".{name}.", f"*.{part}.*")]):
+            tops = {re.sub(r"(\.\d+)\..*|\.[^.]*$", r"\1", name) for name in weights}
+            raise IdtoolsError(f"frozen: no part is called {quoted(part)}; see {listed(tops, 30)}")
+        for name in names:
+            weights[name].requires_grad_(False)
+    if not any(weight.requires_grad for weight in weights.values()):
+        raise IdtoolsError("frozen: no weight is left to train")
 
 
-def _groups(weights: list[Parameter], learner: Learner, recipe: Recipe) -> list[dict[str, Any]]:
+def _optimiser(groups: list[dict[str, Any]], recipe: Recipe) -> torch.optim.Optimizer:
+    kind = torch.optim.SGD if recipe.optimiser == "sgd" else torch.optim.AdamW
+    return kind(groups, weight_decay=recipe.weight_decay, fused=True)
+
+
+def _groups(weights: list[Parameter], trainee: Trainee, recipe: Recipe) -> list[dict[str, Any]]:
     """The weights by their peak learning rate, and by how far through the run they stop."""
-    head = set(learner.head)
-    stops = {w: stop for part, stop in learner.freezing.items() for w in part.parameters()}
+    head = set(trainee.head)
+    stops = {w: stop for part, stop in trainee.freezing.items() for w in part.parameters()}
     groups: dict[tuple[float, float], list[Parameter]] = {}
     for weight in weights:
         peak = recipe.head_learning_rate if weight in head else recipe.learning_rate
@@ -77,14 +77,16 @@ def _groups(weights: list[Parameter], learner: Learner, recipe: Recipe) -> list[
 
 
 class Trainer:
-    def __init__(self, learner: Learner, lessons: Lessons, recipe: Recipe) -> None:
-        self._learner, self._lessons, self._recipe = learner, lessons, recipe
-        learner.network.crf.requires_grad_(recipe.head == "crf")
-        self._weights = [weight for weight in learner.network.parameters() if weight.requires_grad]
-        groups = _groups(self._weights, learner, recipe)
-        self._optimiser = torch.optim.AdamW(groups, weight_decay=recipe.weight_decay, fused=True)
+    def __init__(self, objective: Objective, lessons: Lessons, recipe: Recipe) -> None:
+        self._objective, self._lessons, self._recipe = objective, lessons, recipe
+        self._trainee = trainee = objective.trainee
+        _freeze(trainee.network, recipe.frozen)
+        weights = chain(trainee.network.parameters(), objective.own_weights())
+        self._weights = [weight for weight in weights if weight.requires_grad]
+        self._optimiser = _optimiser(_groups(self._weights, trainee, recipe), recipe)
+        self._plateaus = 0
         steps = math.ceil(
-            learner.front_end.sizes(lessons.examples)[lessons.sentences].sum() / recipe.batch_size
+            trainee.front_end.sizes(lessons.examples)[lessons.sentences].sum() / recipe.batch_size
         )
         self._words_per_step = np.diff(lessons.examples.bounds)[lessons.sentences].sum() / steps
         self._shards = min(math.ceil(steps / _SHARD_BATCHES), len(lessons.sentences))
@@ -101,8 +103,9 @@ class Trainer:
         random = Random(f"{recipe.seed} {epoch} {shard}")
         torch.manual_seed(random.getrandbits(63))
         examples = lessons.examples.take(np.array_split(order, self._shards)[shard])
-        examples = augment(examples, lessons.targets, recipe, random)
-        batches = batches_of(self._learner, examples, recipe.batch_size, random)
+        if recipe.augments:
+            examples = augment(examples, lessons.targets, recipe, random)
+        batches = batches_of(self._trainee, examples, recipe.batch_size, random)
         for step, sentences in enumerate(batches):
             done = epoch + (shard + (step + 0.5) / len(batches)) / self._shards
             yield examples.take(sentences), done / self.epochs
@@ -110,29 +113,53 @@ class Trainer:
     def _find_gradients(self, parts: list[Examples]) -> None:
         self._optimiser.zero_grad()  # an attempt that ran out of memory may have left some
         for part in parts:
-            loss = loss_of(self._learner, part, self._lessons.targets, self._recipe)
+            loss = self._objective.loss(part)
             (loss / self._words_per_step).backward()
 
     def step(self, batch: Examples, done: float) -> None:
         """`done` is how far through the run it is, from 0 to 1."""
         warmup = self._recipe.warmup_share
         for group in self._optimiser.param_groups:
-            left = (group["stop"] - done) / (group["stop"] - warmup)
-            group["lr"] = group["peak"] * max(min(done / warmup, left), 0)
+            left = (group["stop"] - done) / max(group["stop"] - warmup, _INSTANT)
+            rate = min(done / max(warmup, _INSTANT), left)
+            if self._recipe.schedule == "plateau":
+                rate = 0.5**self._plateaus
+            group["lr"] = group["peak"] * max(rate, 0)
             for weight in group["params"]:
                 weight.requires_grad_(left > 0)
         self._halving.run(self._find_gradients, batch)
         norm = torch.nn.utils.get_total_norm([w.grad for w in self._weights if w.grad is not None])
         if not norm.isfinite():
             raise IdtoolsError("the loss is no longer a number: try a lower --learning-rate")
-        if norm > _MAX_GRADIENT_NORM:
-            torch.nn.utils.clip_grads_with_norm_(self._weights, _MAX_GRADIENT_NORM, norm)
+        if norm > (limit := self._recipe.max_gradient_norm):
+            torch.nn.utils.clip_grads_with_norm_(self._weights, limit, norm)
         self._optimiser.step()
         self._optimiser.zero_grad()
 
+    @torch.no_grad()
+    def dev_score(self) -> float:
+        self._trainee.network.eval()
+        dev = self._lessons.dev.block
+        examples = Examples(dev.tokens, dev.bounds, np.arange(dev.size))
+        found = np.empty(dev.size)
+
+        def judge(parts: list[Examples]) -> None:
+            for part in parts:
+                found[part.rows] = self._objective.judge(part)
+
+        size = 2 * self._recipe.batch_size
+        for sentences in batches_of(self._trainee, examples, size, Random(0)):
+            self._halving.run(judge, examples.take(sentences))
+        return self._objective.score(found)
+
+    def _goes_on(self, progress: Progress) -> bool:
+        if self._recipe.schedule == "plateau":
+            self._plateaus = progress.plateaus(self._recipe.patience)
+        return progress.epoch < self.epochs and self._plateaus <= self._recipe.halvings
+
     def _epoch(self, progress: Progress, checkpoint: Checkpoint, bar: tqdm) -> None:
         """What is left of the current epoch, and its dev pass."""
-        self._learner.network.train()
+        self._trainee.network.train()
         for shard in range(progress.shard, self._shards):
             if shard > progress.shard:
                 progress.shard = shard
@@ -140,9 +167,7 @@ class Trainer:
             for batch, done in self._shard(progress.epoch, shard):
                 self.step(batch, done)
                 bar.update(done - bar.n)
-        progress.dev_scores.append(
-            dev_score(self._learner, self._lessons, self._recipe.batch_size, self._halving)
-        )
+        progress.dev_scores.append(self.dev_score())
         progress.epoch, progress.shard = progress.epoch + 1, 0
         if progress.best_epoch(self.unsettled) == progress.epoch:
             checkpoint.keep_as_best()
@@ -155,9 +180,9 @@ class Trainer:
         done = (progress.epoch + progress.shard / self._shards) / self.epochs
         if done and verbose:
             tqdm.write(f"resuming, {done:.0%} of the way through", sys.stderr)
-        measure = "F1" if self._lessons.dev.marks_spans else "accuracy"
+        measure = self._objective.measure
         with tqdm(total=1.0, initial=done, bar_format=_BAR, disable=None, leave=False) as bar:
-            while progress.epoch < self.epochs:
+            while self._goes_on(progress):
                 began = time.monotonic()
                 self._epoch(progress, checkpoint, bar)
                 score, seconds = progress.dev_scores[-1], time.monotonic() - began

@@ -1,0 +1,164 @@
+"""Word vectors: fastText's and word2vec's binary files, and their and GloVe's text."""
+
+import struct
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+from typing import IO, NamedTuple
+
+import numpy as np
+from xopen import xopen
+
+from idtools.core.arrays import Array
+from idtools.core.errors import DataError, first_line, require_extra
+
+_FASTTEXT_MAGIC = struct.pack("<i", 793712314)
+# The magic, the version and the width; the arguments from its model on; its dictionary's sizes.
+_FASTTEXT_HEADER = struct.Struct("<iii24xiiii12xii")
+_SUPERVISED = 3
+_MAX_LINE = 1 << 20
+_FNV_OFFSET, _FNV_PRIME = 2166136261, 16777619
+
+
+class Ngrams(NamedTuple):
+    """fastText's vectors for the pieces of words, with which it makes one for any word."""
+
+    table: Array
+    shortest: int
+    longest: int
+
+    def rows(self, word: str) -> list[int]:
+        """As fastText hashes them: FNV-1a over signed bytes."""
+        letters = [letter.encode(errors="surrogatepass") for letter in f"<{word}>"]
+        rows = []
+        for start in range(len(letters)):
+            hashed = _FNV_OFFSET
+            for size, letter in enumerate(letters[start : start + self.longest], 1):
+                for byte in letter:
+                    hashed = (hashed ^ (byte - 256 * (byte > 127))) * _FNV_PRIME & 0xFFFFFFFF
+                if size >= self.shortest and (size > 1 or 0 < start < len(letters) - 1):
+                    rows.append(hashed % len(self.table))
+        return rows
+
+    def vector(self, word: str) -> Array:
+        rows = self.rows(word)
+        return self.table[rows].sum(0, np.float32) / max(len(rows), 1)
+
+
+@dataclass(frozen=True)
+class Vectors:
+    words: list[str]
+    table: Array  # float16
+    ngrams: Ngrams | None = None
+
+
+def _read_fasttext(path: Path, header: bytes) -> Vectors:
+    require_extra("neural", ["fasttext"], "a fastText .bin file")
+    import fasttext
+
+    fields = _FASTTEXT_HEADER.unpack(header.ljust(_FASTTEXT_HEADER.size, b"\0"))
+    _, _, width, model, buckets, shortest, longest, _, size = fields
+    # The library reads on past the end of a short file, and may never stop.
+    if not size or model == _SUPERVISED or path.stat().st_size < 4 * width * (2 * size + buckets):
+        raise DataError("is truncated, compressed or quantised, or a fastText classifier", path)
+    try:
+        loaded = fasttext.load_model(str(path))
+    except ValueError as error:
+        raise DataError(f"is damaged: {first_line(error)}", path) from None
+    words = loaded.get_words(on_unicode_error="replace")
+    table = np.empty((len(words), width), np.float16)
+    for row, word in zip(table, words, strict=True):
+        row[:] = loaded.get_word_vector(word)
+    if not (buckets and longest):
+        return Vectors(words, table)
+    pieces = np.asarray(loaded.f.getInputMatrix())[len(words) :].astype(np.float16)
+    return Vectors(words, table, Ngrams(pieces, shortest, longest))
+
+
+def _is_number(field: bytes) -> bool:
+    try:
+        float(field)
+    except ValueError:
+        return False
+    return True
+
+
+def _numbers_in(line: bytes) -> int:
+    """How many end this line, after its word."""
+    fields = line.rstrip(b" \r\n").split(b" ")[:0:-1]
+    return next((at for at, field in enumerate(fields) if not _is_number(field)), len(fields))
+
+
+def _text_rows(
+    lines: Iterator[bytes], width: int, path: Path, first: int
+) -> Iterator[tuple[bytes, Array]]:
+    """Only the ASCII space and LF separate. A few of GloVe's words have spaces in them."""
+    for number, line in enumerate(lines, first):
+        word, *fields = line.rstrip(b" \r\n").rsplit(b" ", width)
+        if not fields and not word:
+            continue
+        try:
+            if len(fields) != width or (b" " in word and _is_number(word.rpartition(b" ")[2])):
+                raise ValueError
+            yield word, np.array(fields, np.float32)
+        except ValueError:
+            cause = f"expected a word and {width} numbers, found {_numbers_in(line)}"
+            raise DataError(cause, path, number) from None
+
+
+def _binary_rows(file: IO[bytes], ahead: bytes, width: int) -> Iterator[tuple[bytes, Array]]:
+    data, start = ahead, 0
+    while True:
+        space = data.find(b" ", start)
+        if space >= 0 and (end := space + 1 + 4 * width) <= len(data):
+            yield data[start:space].lstrip(b"\n"), np.frombuffer(data[space + 1 : end], "<f4")
+            start = end
+        elif len(data) - start < _MAX_LINE and (more := file.read(_MAX_LINE)):
+            data, start = data[start:] + more, 0
+        else:
+            return
+
+
+def _read_rows(file: IO[bytes], path: Path) -> Vectors:
+    lines = iter(lambda: file.readline(_MAX_LINE), b"")
+    first = next(lines, b"").removeprefix(b"\xef\xbb\xbf")
+    promised = None
+    if len(fields := first.split()) == 2 and all(map(bytes.isdigit, fields)):
+        (promised, width), second = map(int, fields), next(lines, b"")
+        # A text row ends in numbers. Raw floats may too, by chance, but then they are not UTF-8.
+        is_text = _numbers_in(second) >= min(width, 2) or not second.strip()
+        rows = (
+            _text_rows(chain([second], lines), width, path, 2)
+            if is_text
+            else _binary_rows(file, second, width)
+        )
+    elif width := _numbers_in(first):
+        rows = _text_rows(chain([first], lines), width, path, 1)
+    else:
+        raise DataError("is no file of vectors: expected a word, then numbers", path, 1)
+    words, numbers = [], bytearray()
+    with np.errstate(over="ignore"):
+        for word, row in rows:
+            words.append(word.decode(errors="replace"))  # word2vec cuts long words in mid-letter
+            numbers += row.astype(np.float16).tobytes()
+    if not words or not width or promised not in (None, len(words)):
+        raise DataError(f"has {len(words):,} vectors, where its header says {promised:,}", path)
+    return Vectors(words, np.frombuffer(numbers, np.float16).reshape(-1, width))
+
+
+def read_vectors(path: Path) -> Vectors:
+    """All but a fastText .bin may be compressed."""
+    try:
+        with xopen(path, "rb", threads=0) as file:
+            header = file.read(_FASTTEXT_HEADER.size)
+        if header.startswith(_FASTTEXT_MAGIC):
+            vectors = _read_fasttext(path, header)
+        else:
+            with xopen(path, "rb", threads=0) as file:
+                vectors = _read_rows(file, path)
+    except EOFError:
+        raise DataError("is cut off", path) from None
+    if len(bad := np.flatnonzero(~np.isfinite(vectors.table).all(1))):
+        raise DataError(f"the vector of {vectors.words[bad[0]]!r} is not finite in float16", path)
+    return vectors

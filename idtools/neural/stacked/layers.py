@@ -1,0 +1,71 @@
+"""Layers that several embedders and taggers are made of."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import embedding
+
+_NEVER = -1e4  # finite in fp16
+ATTENTION_WIDTH = 64
+
+
+def picked(states: Tensor, places: Tensor) -> Tensor:
+    """The rows of `states` ([..., D]), flattened, at `places`."""
+    return embedding(places, states.flatten(0, -2))
+
+
+def mask_of(states: Tensor, lengths: Tensor) -> Tensor:
+    """Where padded states ([T, B, D]) are real, [T, B]."""
+    return torch.arange(states.shape[0], device=states.device)[:, None] < lengths
+
+
+def reversal(states: Tensor, lengths: Tensor) -> Tensor:
+    """The places that turn each sequence round, and leave its padding at the end."""
+    steps, columns = (torch.arange(size, device=states.device) for size in states.shape[:2])
+    turned = lengths - 1 - steps[:, None]
+    return torch.where(turned >= 0, turned, steps[:, None]) * states.shape[1] + columns
+
+
+def masked(scores: Tensor, mask: Tensor) -> Tensor:
+    return scores.masked_fill(~mask, _NEVER)
+
+
+class Recurrence(nn.Module):
+    """One LSTM layer, left to right. Padding comes last, so it needs no lengths."""
+
+    def __init__(self, width: int, hidden: int) -> None:
+        super().__init__()
+        self.lstm = nn.LSTM(width, hidden)
+        # Starting with the forget gate open, it learns long spans sooner.
+        self.lstm.get_parameter("bias_hh_l0").data[hidden : 2 * hidden] += 1
+
+    def forward(self, states: Tensor) -> Tensor:
+        return self.lstm(states)[0]
+
+
+class BothWays(nn.Module):
+    """A BiLSTM layer, as two plain ones: on a CPU they are much faster than packed sequences."""
+
+    def __init__(self, width: int, hidden: int) -> None:
+        super().__init__()
+        self.onward, self.backward = Recurrence(width, hidden), Recurrence(width, hidden)
+
+    def forward(self, states: Tensor, lengths: Tensor) -> Tensor:
+        turn = reversal(states, lengths)
+        return torch.cat(
+            [self.onward(states), picked(self.backward(picked(states, turn)), turn)], 2
+        )
+
+
+class NeighbourLoss(nn.Module):
+    """Guesses the next word from a forward state, and the last from a backward one."""
+
+    def __init__(self, width: int, narrow: int, words: int) -> None:
+        super().__init__()
+        self.narrowing = nn.ModuleList(nn.Linear(width, narrow) for _ in range(2))
+        self.output = nn.Linear(narrow, words)
+
+    def forward(self, states: Tensor, neighbours: Tensor) -> Tensor:
+        """States [N, 2 * width] and word ids [2, N] to the loss: summed, and averaged both ways."""
+        sides = zip(self.narrowing, states.chunk(2, 1), strict=True)
+        scores = self.output(torch.cat([layer(side).tanh() for layer, side in sides]))
+        return nn.functional.cross_entropy(scores, neighbours.flatten(), reduction="sum") / 2

@@ -1,0 +1,85 @@
+"""Training any network in the one loop, and a tagger from there to its folder."""
+
+import hashlib
+import json
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from pkgutil import resolve_name
+from random import Random
+from typing import Any
+
+import numpy as np
+import torch
+
+from idtools.core.block import Block
+from idtools.core.machine import keep_freed_memory, usable_cores
+from idtools.engine.placement import Placement
+from idtools.formats.model_folder import Manifest, ModelFolder
+from idtools.neural.device import CPU, Device
+from idtools.training.augment import augment
+from idtools.training.export import export
+from idtools.training.learner import Learner, Start
+from idtools.training.lessons import Lessons
+from idtools.training.loop import Trainer, batches_of
+from idtools.training.objectives import Objective, Tagging
+from idtools.training.recipe import STACKED, Recipe
+
+_CALIBRATION_BATCHES = 8
+# By name, since transformers takes seconds to import.
+_LEARNERS = {
+    "transformer": "idtools.training.transformer_learner:fine_tuner",
+    "compact": "idtools.training.compact_learner:compact_learner",
+    **dict.fromkeys(STACKED, "idtools.training.stacked.learner:stacked_learner"),
+}
+
+
+def prepare(placement: Placement, is_heavy: bool, recipe: Recipe) -> Device:
+    torch.set_num_threads(placement.threads or usable_cores())
+    keep_freed_memory()
+    torch.manual_seed(recipe.seed)
+    return placement.card(is_heavy) or CPU
+
+
+@dataclass(frozen=True)
+class Run:
+    recipe: Recipe
+    lessons: Lessons
+    workspace: Path
+    verbose: bool
+
+    def fit(self, objective: Objective, identity: object) -> dict[str, Any]:
+        """Gives its facts for the manifest. A checkpoint serves only the same `identity`."""
+        name = hashlib.sha256(json.dumps(identity, sort_keys=True).encode()).hexdigest()
+        trainer = Trainer(objective, self.lessons, self.recipe)
+        progress = trainer.fit(self.workspace, name, self.verbose)
+        objective.trainee.network.cpu()
+        best_epoch = progress.best_epoch(min(trainer.unsettled, progress.epoch - 1))
+        return {
+            "device": objective.trainee.device.place.type,
+            "best_epoch": best_epoch,
+            "dev_score": progress.dev_scores[best_epoch - 1],
+            "dev_scores": progress.dev_scores,
+        }
+
+
+def _calibration_sample(learner: Learner, lessons: Lessons, recipe: Recipe) -> list[Block]:
+    chosen = np.random.default_rng(0).permutation(len(lessons.examples))[: recipe.batch_size]
+    examples = augment(lessons.examples.take(chosen), lessons.targets, recipe, Random(0))
+    batches = batches_of(learner, examples, recipe.batch_size, Random(0))
+    return [examples.take(sentences) for sentences in batches[:_CALIBRATION_BATCHES]]
+
+
+def fit_tagger(
+    run: Run, manifest: Manifest, earlier: ModelFolder | None, device: Device
+) -> Callable[[Path], None]:
+    """Gives what fills its folder."""
+    recipe, lessons = run.recipe, run.lessons
+    with device.in_use():
+        start = Start(recipe, lessons, earlier, device)
+        learner: Learner = resolve_name(_LEARNERS[recipe.architecture])(start).on(device)
+        identity = [manifest.training, learner.network.settings()]
+        facts = run.fit(Tagging(learner, lessons, recipe), identity)
+    manifest = replace(manifest, training=manifest.training | facts)
+    sample = _calibration_sample(learner, lessons, recipe)
+    return lambda folder: export(learner, manifest, sample, folder)

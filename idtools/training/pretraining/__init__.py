@@ -1,0 +1,1 @@
+"""Models made from unlabelled text. The language models train in the one loop."""

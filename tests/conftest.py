@@ -48,6 +48,13 @@ def encoder(tmp_path_factory):
     return tiny_encoder(tmp_path_factory.mktemp("encoder"), "xlm-roberta")
 
 
+@pytest.fixture(scope="session")
+def fasttext_file(tmp_path_factory, corpus):
+    path = tmp_path_factory.mktemp("vectors") / "id.bin"
+    assert run("pretrain", "vectors", "--width", 8, "-o", path, corpus / "train.conll").stderr == ""
+    return path
+
+
 def _trained(folder, corpus, *options):
     run("train", "-o", folder, "--dev", corpus / "dev.conll", *options, corpus / "train.conll")
     return folder

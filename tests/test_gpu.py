@@ -31,12 +31,13 @@ from idtools.formats.model_folder import (
 )
 from idtools.formats.reader import Reader
 from idtools.neural import device
-from idtools.neural.pretrained import load_encoder
+from idtools.neural.pretrained import load_encoder, load_tokenizer
 from idtools.training import loop
 from idtools.training.corpus import read_corpus
-from idtools.training.learners import transformer_learner
+from idtools.training.objectives import Tagging
 from idtools.training.recipe import recipe_for
-from idtools.training.train import train
+from idtools.training.train import Setting, train
+from idtools.training.transformer_learner import transformer_learner
 
 CORPUS = invented_corpus(12, 5)
 SENTENCES = [[row[0] for row in sentence] for sentence in CORPUS]
@@ -53,7 +54,9 @@ def random_model(folder, kind, **shape):
     """A model folder without a graph, in which every weight matters, biases and norms too."""
     encoder, labels = tiny_encoder(folder / "encoder", kind, **shape), ["A", "B", "C"]
     legal = torch.ones((4, 4), dtype=torch.bool)
-    learner = transformer_learner(str(encoder), load_encoder(str(encoder), labels), legal)
+    learner = transformer_learner(
+        str(encoder), load_encoder(str(encoder), labels), load_tokenizer(str(encoder)), legal
+    )
     for weight in learner.network.parameters():
         weight.data += 0.1 * torch.randn_like(weight)
     (folder / "model").mkdir()
@@ -183,6 +186,22 @@ def test_workers_take_the_cards_in_turn():
     assert not cards[1].has_kernels
 
 
+def test_a_card_that_cannot_be_opened_is_one_line():
+    with pytest.raises(IdtoolsError, match=r"failed: CUDA error: busy$"), device.CPU.in_use():
+        raise torch.AcceleratorError("CUDA error: busy\nAdvice on debugging")
+
+
+def test_fused_attention_is_for_the_card_alone(encoder):
+    name, legal = str(encoder), torch.ones((3, 3), dtype=torch.bool)
+    model = load_encoder(name, ["A", "B"])
+    learner = transformer_learner(name, model, load_tokenizer(name), legal)
+    with mock.patch.object(device.Device, "is_card", True):
+        learner.on(device.CPU)
+    assert model.config._attn_implementation == "sdpa"
+    learner.on(device.CPU)
+    assert model.config._attn_implementation == "eager"
+
+
 def gold(path, sentences):
     path.write_text(as_conll(sentences))
     return read_corpus([(str(path), Reader().tables(str(path)))], None)
@@ -193,7 +212,7 @@ def trained(folder, placement):
     recipe = recipe_for("compact", epochs=2, batch_size=64, dropout=0.0, forgetting=1e-9)
     corpus = gold(folder.with_suffix(".conll"), CORPUS)
     with mock.patch("idtools.training.export._trace"):
-        train(folder, recipe, corpus, corpus, placement=placement)
+        train(folder, recipe, corpus, corpus, Setting(placement=placement))
     return load_file(folder / WEIGHTS)
 
 
@@ -218,17 +237,17 @@ def test_training_with_the_kernels_takes_the_steps_that_torch_does(tmp_path, car
 
 
 def test_out_of_memory_halves_the_batch_and_trains_the_same_model(tmp_path, in_fp32):
-    sizes, loss_of = [], loop.loss_of
+    sizes, loss_of = [], Tagging.loss
 
     def room_for(sentences):
-        def limited(learner, part, *others):
+        def limited(objective, part):
             sizes.append(len(part))
-            loss = loss_of(learner, part, *others)
+            loss = loss_of(objective, part)
             if len(part) > sentences or len(sizes) == 5:  # the fifth fails in mid-batch
                 raise torch.OutOfMemoryError
             return loss
 
-        return mock.patch.object(loop, "loss_of", limited)
+        return mock.patch.object(Tagging, "loss", limited)
 
     with room_for(2):
         found = trained(tmp_path / "tight", Placement())
@@ -239,7 +258,7 @@ def test_out_of_memory_halves_the_batch_and_trains_the_same_model(tmp_path, in_f
 
 
 def test_the_kernels_compile_for_an_h100_without_spilling(tmp_path, card):
-    env = NO_CARD | {"TRITON_CACHE_DIR": str(tmp_path), "PYTHONPATH": str(ROOT)}
+    env = NO_CARD | {"TRITON_CACHE_DIR": str(tmp_path), "PYTHONPATH": os.pathsep.join(sys.path)}
     script = [sys.executable, ROOT / "tests/compile_kernels.py", "90"]
     done = subprocess.run(script, env=env, capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, "")
@@ -296,10 +315,10 @@ class TestOnACard:
             "transformer", encoder=str(encoder), epochs=20, learning_rate=5e-3, batch_size=128
         )
         given = tmp_path / "model", recipe, gold(tmp_path / "gold", invented_corpus(200, 1))
-        stopped = mock.patch.object(loop, "dev_score", side_effect=[1.0, KeyboardInterrupt])
+        stopped = mock.patch.object(loop.Trainer, "dev_score", side_effect=[1.0, KeyboardInterrupt])
         with stopped, pytest.raises(KeyboardInterrupt):
-            train(*given, placement=Placement("cuda"))
-        train(*given, placement=Placement("cuda"))
+            train(*given, setting=Setting(placement=Placement("cuda")))
+        train(*given, setting=Setting(placement=Placement("cuda")))
         facts = json.loads((tmp_path / "model" / MANIFEST).read_text())["training"]
         assert facts["dev_scores"][0] == 1.0
         tagged = run("tag", "-m", tmp_path / "model", corpus / "dev.conll").stdout

@@ -21,15 +21,17 @@ from support import (
 
 import idtools
 from idtools.core.errors import IdtoolsError
+from idtools.engine.placement import Placement
 from idtools.formats.model_folder import MANIFEST, WEIGHTS
 from idtools.formats.reader import Reader
-from idtools.training import loop
+from idtools.training import fitting, loop
 from idtools.training import train as training
-from idtools.training.checkpoint import workspace_for
 from idtools.training.corpus import read_corpus
 from idtools.training.recipe import recipe_for
+from idtools.training.workspace import workspace_for
 
 QUICK = recipe_for("compact", epochs=3, batch_size=128)
+ONE_CORE = training.Setting(placement=Placement(threads=1))
 TINY = {"epochs": 20, "learning_rate": 5e-3, "batch_size": 128}
 
 
@@ -122,10 +124,10 @@ def trained_weights(monkeypatch, tmp_path, corpus):
 
     def weights(recipe, name):
         with pytest.raises(Stop) as stopped:
-            training.train(tmp_path / name, recipe, read(corpus / "train.conll"), threads=1)
+            training.train(tmp_path / name, recipe, read(corpus / "train.conll"), setting=ONE_CORE)
         return stopped.value.args[0]
 
-    monkeypatch.setattr(training, "export", stop)
+    monkeypatch.setattr(fitting, "export", stop)
     return weights
 
 
@@ -140,11 +142,11 @@ def test_the_seed_decides_and_another_runs_checkpoint_is_ignored(trained_weights
 def test_the_best_settled_epoch_is_kept(trained_weights, monkeypatch, unsettled, best):
     seen, scores = [], iter([50.0, 90.0, 70.0])
 
-    def scripted(learner, *_):
-        seen.append(learner.network.output.weight.detach().clone())
+    def scripted(trainer):
+        seen.append(trainer._trainee.network.output.weight.detach().clone())
         return next(scores)
 
-    monkeypatch.setattr(loop, "dev_score", scripted)
+    monkeypatch.setattr(loop.Trainer, "dev_score", scripted)
     kept = trained_weights(replace(QUICK, unsettled_share=unsettled), "a")
     assert [epoch for epoch, weights in enumerate(seen) if kept.equal(weights)] == [best]
 

@@ -17,9 +17,9 @@ from idtools.training.recipe import CLASSIC, DEFAULT_ENCODER, NO_AUGMENTATION, T
 def _fractions(
     ctx: click.Context, parameter: click.Parameter, values: Sequence[str]
 ) -> list[float]:
-    share = click.FloatRange(0, 1, min_open=True)
+    share: click.ParamType = click.FloatRange(0, 1, min_open=True)
     items = options.comma_separated(ctx, parameter, values)
-    return list(dict.fromkeys(share.convert(item, parameter, ctx) for item in items))
+    return list(dict.fromkeys(share(item, parameter, ctx) for item in items))
 
 
 @click.command(
@@ -193,7 +193,7 @@ def main(
     choices |= {"fraction": fractions[0]} if fractions else {}
     earlier = ModelFolder(find_model(choices["init"])) if choices.get("init") else None
     try:
-        recipe = compose(choices, embed, bool(teachers), earlier and earlier.manifest)
+        recipe = compose(choices, embed, bool(teachers), earlier.manifest if earlier else None)
     except Misfit as error:
         raise click.UsageError(str(error)) from None
     if recipe.architecture not in CLASSIC:

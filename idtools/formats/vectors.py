@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO, Any, NamedTuple
 
 import numpy as np
 from xopen import xopen
@@ -14,8 +14,7 @@ from idtools.core.arrays import Array
 from idtools.core.errors import DataError, first_line, require_extra
 
 _FASTTEXT_MAGIC = struct.pack("<i", 793712314)
-# The magic, the version and the width; the arguments from its model on; its dictionary's sizes.
-_FASTTEXT_HEADER = struct.Struct("<iii24xiiii12xii")
+_FASTTEXT_HEADER = struct.Struct("<8xi24xii24xi")  # its width, kind, buckets and words
 _SUPERVISED = 3
 _MAX_LINE = 1 << 20
 _FNV_OFFSET, _FNV_PRIME = 2166136261, 16777619
@@ -53,27 +52,32 @@ class Vectors:
     ngrams: Ngrams | None = None
 
 
+def vectors_of(model: Any) -> Vectors:
+    """From a fastText model's rows, since its builds differ on whether to normalise a vector."""
+    words, rows = model.get_words(on_unicode_error="replace"), np.asarray(model.f.getInputMatrix())
+    table, arguments = rows[: len(words)].astype(np.float16), model.f.getArgs()
+    if len(rows) == len(words) or not arguments.maxn:
+        return Vectors(words, table)
+    for place, word in enumerate(words):
+        pieces = model.get_subwords(word, on_unicode_error="replace")[1]
+        table[place] = rows[pieces].mean(0)
+    pieces = rows[len(words) :].astype(np.float16)
+    return Vectors(words, table, Ngrams(pieces, arguments.minn, arguments.maxn))
+
+
 def _read_fasttext(path: Path, header: bytes) -> Vectors:
     require_extra("neural", ["fasttext"], "a fastText .bin file")
     import fasttext
 
     fields = _FASTTEXT_HEADER.unpack(header.ljust(_FASTTEXT_HEADER.size, b"\0"))
-    _, _, width, model, buckets, shortest, longest, _, size = fields
+    width, model, buckets, size = fields
     # The library reads on past the end of a short file, and may never stop.
     if not size or model == _SUPERVISED or path.stat().st_size < 4 * width * (2 * size + buckets):
         raise DataError("is truncated, compressed or quantised, or a fastText classifier", path)
     try:
-        loaded = fasttext.load_model(str(path))
+        return vectors_of(fasttext.load_model(str(path)))
     except ValueError as error:
         raise DataError(f"is damaged: {first_line(error)}", path) from None
-    words = loaded.get_words(on_unicode_error="replace")
-    table = np.empty((len(words), width), np.float16)
-    for row, word in zip(table, words, strict=True):
-        row[:] = loaded.get_word_vector(word)
-    if not (buckets and longest):
-        return Vectors(words, table)
-    pieces = np.asarray(loaded.f.getInputMatrix())[len(words) :].astype(np.float16)
-    return Vectors(words, table, Ngrams(pieces, shortest, longest))
 
 
 def _is_number(field: bytes) -> bool:

@@ -2,16 +2,18 @@
 
 import os
 import shutil
+import sysconfig
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from importlib.util import find_spec
+from pathlib import Path
 
 import torch
 from torch import Tensor
 
 from idtools.core.arrays import Array
-from idtools.core.errors import IdtoolsError
+from idtools.core.errors import IdtoolsError, first_line
 from idtools.core.machine import cache_folder
 
 _BF16_FEATURES = ("avx512_bf16", "amx_bf16")
@@ -48,6 +50,10 @@ class Device:
         except torch.OutOfMemoryError:
             cause = "the GPU is out of memory: free some of it, or use --device cpu"
             raise IdtoolsError(cause) from None
+        except RuntimeError as error:  # such as a card too full or too busy to be opened
+            if not str(error).startswith("CUDA error"):
+                raise
+            raise IdtoolsError(f"the GPU failed: {first_line(error)}") from None
 
     def upload(self, array: Array) -> Tensor:
         """Torch pools pinned buffers, and reuses one only when the card has read it."""
@@ -71,10 +77,11 @@ CPU = Device(torch.device("cpu"))
 
 
 def _can_compile_for(card: torch.device) -> bool:
-    """Triton builds its launchers with a C compiler, which small containers lack."""
+    """Triton builds its launchers with a C compiler and Python's headers, which many lack."""
     compiler = os.environ.get("CC") or shutil.which("gcc") or shutil.which("clang")
     is_recent = torch.cuda.get_device_capability(card) >= _OLDEST_FOR_TRITON
-    return bool(compiler and is_recent and find_spec("triton"))
+    has_headers = Path(sysconfig.get_config_var("INCLUDEPY"), "Python.h").exists()
+    return bool(compiler and has_headers and is_recent and find_spec("triton"))
 
 
 def find_card(worker: int = 0) -> Device | None:

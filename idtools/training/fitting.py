@@ -37,6 +37,7 @@ _LEARNERS = {
 def prepare(placement: Placement, is_heavy: bool, recipe: Recipe) -> Device:
     torch.set_num_threads(placement.threads or usable_cores())
     keep_freed_memory()
+    torch.backends.cuda.enable_cudnn_sdp(False)  # it would make a plan for every new length
     torch.manual_seed(recipe.seed)
     return placement.card(is_heavy) or CPU
 
@@ -53,7 +54,7 @@ class Run:
         name = hashlib.sha256(json.dumps(identity, sort_keys=True).encode()).hexdigest()
         trainer = Trainer(objective, self.lessons, self.recipe)
         progress = trainer.fit(self.workspace, name, self.verbose)
-        objective.trainee.network.cpu()
+        objective.trainee.on(CPU)
         best_epoch = progress.best_epoch(min(trainer.unsettled, progress.epoch - 1))
         return {
             "device": objective.trainee.device.place.type,

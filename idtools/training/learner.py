@@ -67,6 +67,10 @@ class Trainee:
 
     def on(self, device: Device) -> Self:
         self.network.to(device.place)
+        # A step on a card is bound by launches, of which fused attention has fewer.
+        for model in self.network.modules():
+            if getattr(model, "_supports_sdpa", False):
+                model.set_attn_implementation("sdpa" if device.is_card else "eager")  # type: ignore[operator]
         return replace(self, device=device)
 
 

@@ -5,12 +5,15 @@ python tests/benchmarks/gpu.py KIT WORK [PART...]  where the card is
 """
 
 import argparse
+import atexit
 import gzip
 import json
 import statistics
 import subprocess
 import sys
+import time
 from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 
 from measure import DATA, ROOT, f1, ours, race, run
@@ -19,6 +22,7 @@ sys.path.insert(0, str(ROOT))
 
 TEXT, TOKENIZER = "news.conll.gz", "tokenizer.json"
 TESTS = [ROOT / "tests" / name for name in ("test_crf.py", "test_gpu.py")]
+NEEDED = "click conllu hypothesis msgspec onnxscript pytest torchcrf transformers xopen".split()
 BASE_SHAPE = {
     "hidden_size": 768,
     "num_hidden_layers": 12,
@@ -96,8 +100,7 @@ def model():
         source, _ = write("train.conll", news()[1::5] + news()[2::5])
         settings = ["--epochs", either(3, 1), "--batch-size", 4096, "--learning-rate", 1e-4]
         given = ["--device", "cuda", "--encoder", encoder(), "--no-augment", "-v", "-o", folder]
-        log = run(ours("train", *given, *settings, source)).stderr
-        print(either(log, ""), end="")
+        subprocess.run(list(map(str, ours("train", *given, *settings, source))), check=True)
     return folder
 
 
@@ -107,7 +110,8 @@ def tag(source, *more):
 
 def tests():
     if subprocess.run([sys.executable, "-m", "pytest", "-q", *TESTS], cwd=ROOT).returncode:
-        sys.exit("the tests failed, so no figure would count")
+        atexit.register(print, "TESTS FAILED: no figure above counts until they pass")
+        return 1
 
 
 def agreement():
@@ -185,6 +189,8 @@ PARTS = {part.__name__: part for part in (tests, agreement, tagging, startup, vi
 
 
 def main():
+    if missing := [name for name in NEEDED if not find_spec(name)]:
+        sys.exit(f"cannot import {', '.join(missing)}: docs/gpu.md lists what this needs")
     import torch
 
     options.work.mkdir(parents=True, exist_ok=True)
@@ -192,11 +198,15 @@ def main():
         del PARTS["tests"]  # they run this
     elif not torch.cuda.is_available() or not card().is_card:
         sys.exit("there is no CUDA card: --rehearse tries this script without one")
+    elif not card().has_kernels:
+        sys.exit("Triton cannot compile for this card: docs/gpu.md lists what it needs")
     else:
         print(torch.cuda.get_device_name(), "with torch", torch.__version__)
+    status = 0
     for name in options.parts or PARTS:
-        print(name, flush=True)
-        PARTS[name]()
+        print(f"{name}, at {time.strftime('%T')}", flush=True)
+        status = PARTS[name]() or status
+    sys.exit(status)
 
 
 if __name__ == "__main__":

@@ -12,8 +12,10 @@ import transformers
 from idtools.core.arrays import bounds_of
 from idtools.core.schemes import SCHEMES, legal_transitions
 from idtools.neural.crf import CRF, padding_for
-from idtools.training.learners import LEARNERS
+from idtools.training.learner import Start
 from idtools.training.loop import Trainer, batches_of
+from idtools.training.objectives import Tagging
+from idtools.training.transformer_learner import fine_tuner
 
 
 def seconds(work, card, repeats):
@@ -60,16 +62,16 @@ def step_seconds(card, recipe, lessons, steps, repeats):
     Theirs has its batches on the card beforehand, and transformers' default attention.
     """
     labels = lessons.targets.labels
-    legal = torch.from_numpy(legal_transitions(labels, lessons.targets.scheme))
-    learner = LEARNERS["transformer"](recipe, labels, legal, lessons.examples).on(card)
+    learner = fine_tuner(Start(recipe, lessons)).on(card)
     chosen = batches_of(learner, lessons.examples, recipe.batch_size, Random(0))[:steps]
     batches = list(map(lessons.examples.take, chosen))
-    trainer = Trainer(learner, lessons, recipe)
+    trainer = Trainer(Tagging(learner, lessons, recipe), lessons, recipe)
 
     def ours():
         for batch in batches:
             trainer.step(batch, recipe.warmup_share)
 
+    torch.backends.cuda.enable_cudnn_sdp(False)  # as in id-train
     model = transformers.AutoModelForTokenClassification.from_pretrained(
         recipe.encoder, num_labels=len(labels)
     )

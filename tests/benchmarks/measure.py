@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import statistics
 import subprocess
 import sys
@@ -13,12 +14,13 @@ from typing import NamedTuple
 ROOT = Path(__file__).resolve().parents[2]
 DATA = Path(os.environ.get("IDTOOLS_DATA", ROOT.parent / "shared/data"))
 BENCHMARK = DATA / "ner/idner-news-2k"
-ENVIRONMENT = os.environ | {"PYTHONPATH": str(ROOT)}
+_PATHS = filter(None, [str(ROOT), os.environ.get("PYTHONPATH")])
+ENVIRONMENT = os.environ | {"PYTHONPATH": os.pathsep.join(_PATHS)}
 
 
 class Run(NamedTuple):
     seconds: float
-    megabytes: float  # peak resident memory
+    megabytes: float | None  # peak resident memory, where there is GNU time
     stdout: str
     stderr: str
 
@@ -30,13 +32,15 @@ def ours(name, *arguments):
 def run(command, stdin=""):
     """GNU time reads the peak memory, which in a direct child would start from this process's."""
     with tempfile.NamedTemporaryFile("r") as memory:
-        timed = ["time", "-f", "%M", "-o", memory.name, *map(str, command)]
+        timer = ["time", "-f", "%M", "-o", memory.name] if shutil.which("time") else []
+        timed = [*timer, *map(str, command)]
         start = time.perf_counter()
         done = subprocess.run(timed, input=stdin, capture_output=True, text=True, env=ENVIRONMENT)
         seconds = time.perf_counter() - start
         if done.returncode:
             sys.exit(f"{command} failed:\n{done.stderr}")
-        return Run(seconds, int(memory.read()) * 1024 / 1e6, done.stdout, done.stderr)
+        megabytes = int(memory.read()) * 1024 / 1e6 if timer else None
+        return Run(seconds, megabytes, done.stdout, done.stderr)
 
 
 def race(commands, repeats, stdin=""):

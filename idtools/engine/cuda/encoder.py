@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import torch
 from safetensors import safe_open
 from torch import Tensor
-from torch.nn.functional import embedding, linear
+from torch.nn.functional import embedding, linear, pad
 
 from idtools.formats.model_folder import WEIGHTS, ModelFolder
 from idtools.neural.device import Device
@@ -16,6 +16,7 @@ from idtools.neural.device import Device
 _ROBERTAS = ("roberta", "xlm-roberta", "camembert")
 _GELUS = ("gelu", "gelu_new", "gelu_pytorch_tanh")
 _MAX_HEAD = 128
+_ALIGNMENT = 8
 _TABLE = "embeddings.word_embeddings.weight"
 
 
@@ -76,7 +77,10 @@ class PackedEncoder:
             self._norm = affine(f"{base}embeddings.LayerNorm")
             depth = config["num_hidden_layers"]
             self._layers = [layer(f"{base}encoder.layer.{number}") for number in range(depth)]
-            self._output = affine("model.classifier")
+            weight, bias = affine("model.classifier")
+            # An odd number of labels would get cuBLAS's slow kernels, chosen anew for each size.
+            self._labels, filler = len(bias), -len(bias) % _ALIGNMENT
+            self._output = _Affine(pad(weight, (0, 0, 0, filler)), pad(bias, (0, filler)))
 
     def __call__(self, ids: Tensor, places: Tensor, tiles: Tensor) -> Tensor:
         """A packed batch to scores, [N, K]."""
@@ -97,4 +101,4 @@ class PackedEncoder:
                 layer.widen.bias, states, layer.widen.weight.T, use_gelu=True
             )
             states = normalised(states, linear(wide, *layer.narrow), layer.second_norm)
-        return linear(states, *self._output)
+        return linear(states, *self._output)[:, : self._labels]

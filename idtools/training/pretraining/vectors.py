@@ -11,7 +11,7 @@ from idtools.core.block import Block
 from idtools.core.errors import DataError, IdtoolsError, first_line
 from idtools.formats.sink import whole_file
 from idtools.formats.source import COMPRESSED
-from idtools.formats.vectors import read_vectors
+from idtools.formats.vectors import read_vectors, vectors_of
 from idtools.training.recipe import Recipe
 
 _LEAST_COUNT = 3
@@ -54,6 +54,7 @@ def train_vectors(
             read_vectors(partial)  # fastText does not check its writes
             return
         with xopen(partial, "wt", encoding="utf-8", threads=0) as file:
-            file.write(f"{len(model.words)} {recipe.hidden}\n")
-            for word in model.words:
-                file.write(" ".join([word, *map("{:.5g}".format, model[word].tolist())]) + "\n")
+            vectors = vectors_of(model)
+            file.write(f"{len(vectors.words)} {recipe.hidden}\n")
+            for word, row in zip(vectors.words, vectors.table, strict=True):
+                file.write(" ".join([word, *map("{:.5g}".format, row.tolist())]) + "\n")

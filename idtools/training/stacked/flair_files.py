@@ -105,7 +105,7 @@ def read_flair(name: str) -> tuple[dict[str, Any], dict[str, Array], dict[str, A
             "opening": str(state.get("document_delimiter", "\n")),
         }
         weights = {
-            _renamed(key, shape["layers"]): own.float().numpy()
+            _renamed(key, int(state["nlayers"])): own.float().numpy()
             for key, own in state["state_dict"].items()
             if not key.startswith("decoder.")
         }

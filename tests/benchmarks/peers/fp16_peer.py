@@ -36,7 +36,9 @@ def load(folder, device):
 @torch.inference_mode()
 def tag(model, tokenizer, labels, sentences):
     tags = [None] * len(sentences)
-    order = sorted(range(len(sentences)), key=lambda place: len(sentences[place]))
+    # Letters foretell subwords better than words do, and cost no second pass of the tokenizer.
+    sizes = [len(" ".join(sentence)) for sentence in sentences]
+    order = sorted(range(len(sentences)), key=sizes.__getitem__)
     for start in range(0, len(order), BATCH):
         chosen = order[start : start + BATCH]
         batch = tokenizer(
@@ -54,6 +56,7 @@ def tag(model, tokenizer, labels, sentences):
 
 
 def main(folder, source, output, device):
+    torch.backends.cuda.enable_cudnn_sdp(False)  # it would make a plan for every new length
     loaded = load(Path(folder), device)
     tag(*loaded, [["Jakarta"] * 20] * 8)
     start = time.perf_counter()

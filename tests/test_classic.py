@@ -170,6 +170,12 @@ def test_a_learning_curve_is_scored_as_id_eval_does_and_redoes_only_what_changed
     assert "is a model" in failure("train", *options, 1, "-o", model)
 
 
+def test_a_rare_dev_tag_that_training_lacks_is_named(tmp_path, corpus):
+    (tmp_path / "dev").write_text((corpus / "dev.conll").read_text() + "Natal PROPN B-EVENT\n")
+    options = ["--arch", "crf", "--dev", tmp_path / "dev", corpus / "train.conll"]
+    assert "never shows B-EVENT" in run("train", "-o", tmp_path / "m", *options).stderr
+
+
 def test_known_and_unknown_words(tmp_path):
     (tmp_path / "train").write_text(lines("ia PRP / makan VB"))
     tagged = lines("ia PRP PRP / makan VB NN / Makan VB VB / nasi NN NN / ia PRP PRP")

@@ -86,7 +86,7 @@ def everything(tmp_path_factory, corpus, encoder, fasttext_file, language_models
     for kind, path in (language_models | {"transformer": encoder}).items():
         options += ["--embed", f"{kind}={shutil.copytree(path, sources / kind)}"]
     options += ["--embed", "words", "--embed", "char-cnn", "--embed", "char-lstm", "--arch", "hsa"]
-    options += ["--set", "hidden=16", "--set", "layers=2", "--set", "lm_weight=0.1", "--epochs", 8]
+    options += ["--set", "hidden=32", "--set", "layers=2", "--set", "lm_weight=0.1", "--epochs", 8]
     folder = tmp_path_factory.mktemp("everything")
     done = run("train", "-o", folder, *options, *EAGER, corpus / "train.conll")
     assert done.stderr == ""

@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from idtools.cli import options
-from idtools.cli.command import Filter
+from idtools.cli.command import Filter, complain
 from idtools.core.errors import require_neural
 from idtools.training.recipe import CLASSIC, DEFAULT_ENCODER, NO_AUGMENTATION, TAGGERS
 
@@ -211,7 +211,7 @@ def main(
     placement.card(is_heavy=False)  # a missing card is known before any work
     taggers = [load_tagger(name, placement) for name in teachers]
     text = (table for path in unlabelled for table in Reader(encoding=encoding).tables(path))
-    setting = Setting(taggers, text, earlier, placement, verbose or sys.stderr.isatty())
+    setting = Setting(taggers, text, earlier, placement, verbose or sys.stderr.isatty(), complain)
     use_writable_hub_cache()
     if not is_experiment:
         train(output, recipe, gold, dev_corpus, setting)

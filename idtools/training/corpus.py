@@ -81,17 +81,22 @@ def choose_labels(corpus: Corpus, scheme_name: str | None) -> tuple[list[str], S
     return labels, scheme
 
 
+def unseen_tags(dev: Corpus, targets: Targets) -> dict[str, int]:
+    """How often it has each tag that the model will lack."""
+    tags = dev.spans().write(targets.scheme) if targets.scheme else dev.tags
+    return Tags(tags.names, tags.ids[targets.ids_of(tags) < 0]).counts()
+
+
 def check_dev(dev: Corpus, targets: Targets) -> None:
     """Refuse a dev set whose score could not tell epochs apart."""
     if dev.marks_spans != bool(targets.scheme):
         raise DataError("one of the dev and training sets has span tags, the other not", dev.source)
     if not dev.classes():
         raise DataError("has no entities to score", dev.source)
-    tags = dev.spans().write(targets.scheme) if targets.scheme else dev.tags
-    ids = targets.ids_of(tags)
-    unknown = Tags(tags.names, tags.ids[ids < 0]).counts()
+    unknown, spans = unseen_tags(dev, targets), dev.spans()
+    tagged = np.sum(spans.stops - spans.starts) if targets.scheme else dev.block.size
     # A rare tag that training happens to lack only costs its few points.
-    if sum(unknown.values()) > 0.2 * np.count_nonzero(ids != 0):
+    if sum(unknown.values()) > 0.2 * tagged:
         raise DataError(
             f"has tags ({listed(unknown)}) that the training set ({listed(targets.labels)}) lacks: "
             "rename them with id-convert --map",

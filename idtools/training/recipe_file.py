@@ -182,4 +182,5 @@ def compose(
     recipe = recipe_for(architecture, distilled, **values)
     if distilled and (recipe.head == "crf" or recipe.scheme):
         raise Misfit("a student has a softmax head, and its teacher's scheme")
+    recipe = replace(recipe, encoder=None) if earlier else recipe
     return _with_sources(recipe, added) if architecture in STACKED else recipe

@@ -1,17 +1,18 @@
 """From corpora and a recipe to a model folder."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
 from idtools.core.block import Block
+from idtools.core.errors import listed
 from idtools.core.version import VERSION
 from idtools.engine.architectures import ARCHITECTURES
 from idtools.engine.placement import USUAL, Placement
 from idtools.engine.tagger import Tagger
 from idtools.formats.model_folder import Manifest, ModelFolder, check_replaceable, new_model
-from idtools.training.corpus import Corpus
+from idtools.training.corpus import Corpus, unseen_tags
 from idtools.training.lessons import Lessons, gold_lessons, with_soft_labels
 from idtools.training.recipe import CLASSIC, Recipe
 from idtools.training.workspace import workspace_for
@@ -26,6 +27,7 @@ class Setting:
     earlier: ModelFolder | None = None  # that of --init
     placement: Placement = USUAL
     verbose: bool = False
+    warn: Callable[[str], None] = lambda message: None
 
 
 ALONE = Setting()
@@ -51,6 +53,10 @@ def train(
     check_replaceable(output)
     with workspace_for(output) as workspace:
         lessons = gold_lessons(gold, dev, recipe, setting.teachers)
+        if dev and (unseen := unseen_tags(dev, lessons.targets)):
+            setting.warn(
+                f"{dev.source}: training never shows {listed(unseen)}, so dev counts them wrong"
+            )
         if setting.teachers:
             lessons = with_soft_labels(lessons, recipe, setting.teachers, setting.unlabelled)
         manifest = Manifest(

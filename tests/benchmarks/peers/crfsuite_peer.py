@@ -11,7 +11,8 @@ from pathlib import Path
 import pycrfsuite
 from columns import read_sentences, tagged, tags_of, words_of
 
-tagger = pycrfsuite.Tagger()
+SETTINGS = {"c1": 0.05, "c2": 0.05, "max_iterations": 100}
+tagger, sentences = pycrfsuite.Tagger(), []  # forked workers inherit these
 
 
 def features(words):
@@ -38,9 +39,7 @@ def features(words):
 
 
 def train(corpus, model):
-    trainer = pycrfsuite.Trainer(
-        params={"c1": 0.05, "c2": 0.05, "max_iterations": 100}, verbose=False
-    )
+    trainer = pycrfsuite.Trainer(params=SETTINGS, verbose=False)
     for lines in read_sentences(corpus):
         trainer.append(features(words_of(lines)), tags_of(lines))
     trainer.train(model)
@@ -52,17 +51,21 @@ def tag_range(part):
     )
 
 
-if __name__ == "__main__":
-    if sys.argv[1] == "train":
-        train(*sys.argv[2:])
+def tag(model, source, output, processes):
+    tagger.open(model)
+    sentences.extend(read_sentences(source))
+    parts = [slice(start, start + 1000) for start in range(0, len(sentences), 1000)]
+    if processes == "1":
+        texts = list(map(tag_range, parts))
     else:
-        model, source, output, processes = sys.argv[2:]
-        tagger.open(model)
-        sentences = read_sentences(source)
-        parts = [slice(start, start + 1000) for start in range(0, len(sentences), 1000)]
-        if processes == "1":
-            texts = list(map(tag_range, parts))
-        else:
-            with multiprocessing.get_context("fork").Pool(int(processes)) as pool:
-                texts = pool.map(tag_range, parts, 1)
-        Path(output).write_text("".join(texts), "utf-8")
+        with multiprocessing.get_context("fork").Pool(int(processes)) as pool:
+            texts = pool.map(tag_range, parts, 1)
+    Path(output).write_text("".join(texts), "utf-8")
+
+
+def main(action, *arguments):
+    {"train": train, "tag": tag}[action](*arguments)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

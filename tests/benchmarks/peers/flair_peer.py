@@ -23,7 +23,7 @@ class Stopwatch(TrainerPlugin):
 
     @TrainerPlugin.hook
     def after_training_epoch(self, **_):
-        self.seconds = time.perf_counter() - self.start
+        print(time.perf_counter() - self.start)
 
 
 def labelled(lines):
@@ -45,16 +45,14 @@ def main(path, folder, batch_size, precision):
         use_rnn=False,
         reproject_embeddings=False,
     )
-    stopwatch = Stopwatch()
     ModelTrainer(tagger, corpus).fine_tune(
         folder,
         mini_batch_size=int(batch_size),
         max_epochs=1,
         use_amp=precision == "bf16",
         save_final_model=False,
-        plugins=[stopwatch],
+        plugins=[Stopwatch()],
     )
-    print(stopwatch.seconds)
 
 
 if __name__ == "__main__":

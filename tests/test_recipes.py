@@ -33,7 +33,7 @@ def test_options_go_over_the_file_and_that_over_the_defaults(tmp_path):
     )
     choices |= read_settings(["layers=3", "head = softmax"])
     recipe = compose(choices, ["transformer=some/name", "Words"])
-    assert (recipe.hidden, recipe.layers, recipe.head, recipe.dropout) == (8, 3, "softmax", 0.5)
+    assert (recipe.hidden, recipe.layers, recipe.head, recipe.dropout) == (8, 3, "softmax", 0.35)
     assert recipe.embeddings == (
         Embedding("vectors", str(tmp_path / "id.vec")),
         Embedding("transformer", "some/name", layers=(1, -1)),

@@ -127,7 +127,7 @@ _COMPACT = Recipe(
     swap_rate=0.3,
 )
 _STACKED = replace(
-    _PLAIN, epochs=25, batch_size=384, learning_rate=3e-3, head_learning_rate=1e-2, dropout=0.5
+    _PLAIN, epochs=20, batch_size=384, learning_rate=5e-3, head_learning_rate=1e-2, dropout=0.35
 )
 _LANGUAGE_MODEL = replace(_PLAIN, epochs=1, learning_rate=5e-3, warmup_share=0.02, dropout=0.0)
 _DEFAULTS = {

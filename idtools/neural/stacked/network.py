@@ -30,6 +30,17 @@ def embedder_for(settings: Mapping[str, Any]) -> Embedder:
     return EMBEDDERS[settings["kind"]](**settings["shape"])
 
 
+class _Scaling(nn.Module):
+    """Brings a fixed embedder's numbers to one range. Unscaled, a few of them drown the rest."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.centre, self.scale = nn.Buffer(torch.zeros(width)), nn.Buffer(torch.ones(width))
+
+    def forward(self, vectors: Tensor) -> Tensor:
+        return (vectors - self.centre) * self.scale
+
+
 class _WordAttention(nn.Module):
     """Each word attends to its sentence in several hops, pooled by mean and by maximum."""
 
@@ -74,6 +85,7 @@ class StackedNetwork(Network):
             "poolings": poolings,
         }
         self.embedders = nn.ModuleList(map(embedder_for, embedders))
+        self.scalings = nn.ModuleList(_Scaling(embedder.width) for embedder in self.stack())
         width = sum(embedder.width for embedder in self.stack())
         self.encoder = nn.ModuleList(
             BothWays(2 * hidden if depth else width, hidden) for depth in range(layers)
@@ -99,7 +111,9 @@ class StackedNetwork(Network):
             next(waiting) if place in self.bypassed else own(*islice(waiting, own.arity))
             for place, own in enumerate(self.stack())
         ]
-        states = torch.cat([own.float() for own in vectors], 2)
+        states = torch.cat(
+            [scale(own) for scale, own in zip(self.scalings, vectors, strict=True)], 2
+        )
         if self.training and self._word_dropout:
             draws = torch.rand((*states.shape[:2], 1), device=states.device)
             states = states * (draws >= self._word_dropout)

@@ -3,13 +3,16 @@
 from collections.abc import Sequence
 from functools import partial
 
+import numpy as np
 import torch
 
+from idtools.core.arrays import Array
 from idtools.core.errors import ModelError
-from idtools.engine.stacked.feeders import FEEDERS
+from idtools.engine.stacked.feeders import FEEDERS, Feeder
 from idtools.engine.stacked.front_end import Stack
 from idtools.neural.stacked.embedder import Embedder, Words
 from idtools.neural.stacked.network import EMBEDDERS, StackedNetwork, embedder_for
+from idtools.training.examples import Examples
 from idtools.training.learner import Learner, Start
 from idtools.training.recipe import Recipe
 from idtools.training.stacked.graph import stacked_graph
@@ -17,6 +20,7 @@ from idtools.training.stacked.memory import Memory
 from idtools.training.stacked.parts import Part, parts_of
 
 _HSA_CHARACTER_WIDTH = 64
+_SCALING_SENTENCES, _SPREAD = 1000, 0.5
 
 
 def _width(part: Part) -> int:
@@ -52,6 +56,15 @@ def load_part(embedder: Embedder, part: Part) -> None:
     except RuntimeError:
         raise ModelError(f"the weights of a {part.kind} embedding do not fit its shape") from None
     embedder.requires_grad_(not part.is_frozen)
+
+
+def _scaling(feeder: Feeder, examples: Examples) -> dict[str, Array]:
+    sample = examples.take(np.random.default_rng(0).permutation(len(examples))[:_SCALING_SENTENCES])
+    vectors = feeder(sample, np.arange(sample.size))[0].astype(np.float32)
+    spreads = vectors.std(0)
+    # What hardly varies is mostly rounding, and is not blown up.
+    scale = _SPREAD / (spreads + spreads.mean() / 8 + 1e-3)
+    return {"centre": vectors.mean(0), "scale": scale}
 
 
 def _inherit(network: StackedNetwork, parts: Sequence[Part], start: Start) -> None:
@@ -94,6 +107,11 @@ def stacked_learner(start: Start) -> Learner:
             remembering[place] = memory = Memory(embedder, feeders[place], start.device)
             memory.fill([start.lessons.dev.block, start.lessons.examples])
             network.bypassed.add(place)
+        if part.scaling or part.is_frozen:
+            scaling = part.scaling or _scaling(remembering[place], start.lessons.examples)
+            network.scalings[place].load_state_dict(
+                {k: torch.tensor(v) for k, v in scaling.items()}
+            )
     return Learner(
         network=network,
         front_end=Stack(remembering),

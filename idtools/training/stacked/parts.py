@@ -28,6 +28,7 @@ class Part:
     weights: Mapping[str, Array] = field(default_factory=dict)  # if it has been trained
     tables: Mapping[str, Array] = field(default_factory=dict)
     is_frozen: bool = False
+    scaling: Mapping[str, Array] = field(default_factory=dict)  # if a tagger has had it
     forgetting: Array | None = None
 
     def settings(self) -> dict[str, Any]:
@@ -47,6 +48,7 @@ def held_by(folder: ModelFolder, kind: str, is_frozen: bool = True) -> list[Part
             folder.tensors(f"embedders.{place}."),
             folder.tables(f"{place}."),
             is_frozen,
+            folder.tensors(f"scalings.{place}."),
         )
         for place, own in enumerate(folder.manifest.network.get("embedders", ()))
         if own["kind"] == kind
@@ -83,7 +85,7 @@ def _vectors(embedding: Embedding, start: Start) -> list[Part]:
     tables = {"keys": keys, "vectors": table}
     if vectors.ngrams:
         tables["ngrams"], *shape["ngrams"] = vectors.ngrams
-    return [Part("vectors", shape, tables=tables)]
+    return [Part("vectors", shape, tables=tables, is_frozen=True)]
 
 
 def _from_flair(embedding: Embedding, start: Start) -> list[Part]:

@@ -121,6 +121,7 @@ def test_features_stop_at_the_sentence_and_tell_their_order():
     [
         ("U01:%x[0,1]", "t:2: there is no column '1'"),
         ("U01:%x[0]", "t:2: .* is no template"),
+        ("U01:x[0,0]", "t:2: .* is no template"),
         ("word", "t:2: .* is no template"),
         ("U01:%x[99,0]", "t:2: the offset 99"),
         ("B01:%x[0,0]", "t:2: .*only B itself"),
@@ -170,6 +171,15 @@ def test_a_learning_curve_is_scored_as_id_eval_does_and_redoes_only_what_changed
     assert "is a model" in failure("train", *options, 1, "-o", model)
 
 
+def test_no_test_sentence_is_labelled_for_a_student(tmp_path, maxent):
+    (tmp_path / "gold").write_text("tiba\tVERB\ndi\tADP\n")
+    (tmp_path / "test").write_text("Sari\tPROPN\ntiba\tVERB\n")
+    (tmp_path / "text").write_text("SARI tiba.\nharga beras naik\n")
+    options = ["--arch", "crf", "--teacher", maxent, "--unlabelled", tmp_path / "text"]
+    table("-o", tmp_path / "runs", *options, "--test", tmp_path / "test", tmp_path / "gold")
+    assert idtools.load(tmp_path / "runs/seed-1").folder.manifest.training["words"] == 2 + 3
+
+
 def test_a_rare_dev_tag_that_training_lacks_is_named(tmp_path, corpus):
     (tmp_path / "dev").write_text((corpus / "dev.conll").read_text() + "Natal PROPN B-EVENT\n")
     options = ["--arch", "crf", "--dev", tmp_path / "dev", corpus / "train.conll"]
@@ -202,6 +212,10 @@ def test_the_papers_merges():
         "NNC=NN\n,=Z",
         "NNC = NN\n, -> Z\n",
         'old,new\nNNC,NN\n,\n",",Z\n',
+        "NNC=NN, ,=Z\n",
+        'NNC= NN  # nouns\n"," = "Z"\n',
+        "NNC =NN\n,: Z\n",
+        '"NNC"\t"NN"\n,\tZ\n',
         "NNC; NN\n,;Z\n",
     ],
 )
@@ -212,6 +226,7 @@ def test_a_map_file_as_people_write_it(tmp_path, text):
 
 
 def test_bad_map_files(tmp_path):
-    (tmp_path / "map").write_text("NNC NN\nNNU\n")
-    assert "map:2: expected an old tag" in failure("convert", "--map", tmp_path / "map")
+    for line in ("NNU", "NNU,NNG NN", "NNU NN VB", "NNU="):
+        (tmp_path / "map").write_text(f"NNC NN\n{line}\n")
+        assert "map:2: expected an old tag" in failure("convert", "--map", tmp_path / "map")
     assert "the presets: pisceldo" in failure("convert", "--map", tmp_path / "typo")

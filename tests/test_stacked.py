@@ -106,7 +106,7 @@ def test_the_graph_and_the_card_follow_the_torch_network(everything, card):
     exact = emissions(idtools.load(everything, precision="fp32"), sentences)
     assert exact.std() > 0.5
     np.testing.assert_allclose(emissions(idtools.load(everything), sentences), exact, atol=0.05)
-    on_card = idtools.load(everything, device="cuda", precision=None if card.is_card else "fp32")
+    on_card = idtools.load(everything, device="cuda")
     np.testing.assert_allclose(emissions(on_card, sentences), exact, atol=0.05)
 
 
@@ -154,6 +154,8 @@ def test_a_bilm_goes_on_in_another_language(language_models, tmp_path):
     old, new = load_file(given[3] / WEIGHTS), load_file(pretrained(*given, hidden=99) / WEIGHTS)
     changes = [float((new[name] - old[name]).abs().max()) for name in old]
     assert min(changes) > 0 and max(changes) < 0.02
+    with pytest.raises(IdtoolsError, match="is a bilm model, so it is left alone"):
+        pretrained(tmp_path / "m", "charlm")
     with pytest.raises(IdtoolsError, match="no folder that id-pretrain charlm made"):
         pretrained(tmp_path / "x", "charlm", earlier=language_models["bilm"])
 
@@ -198,6 +200,16 @@ def test_frozen_embeddings_are_computed_once_and_tuned_ones_change(trained, lang
     tuned = trained("tuned", **QUICK, embeddings=[Embedding("bilm", str(source), tune=True)])
     original = load_file(source / WEIGHTS)[name]
     assert [load_file(own / WEIGHTS)[name].equal(original) for own in (frozen, tuned)] == [1, 0]
+
+
+def test_how_a_transformer_is_read_is_inherited_and_never_ignored(trained, encoder):
+    chosen = Embedding("transformer", str(encoder), layers=(1,), pooling="first")
+    earlier = str(trained("a", **QUICK | {"epochs": 1}, embeddings=[chosen]))
+    swapped = trained("b", f"transformer={encoder}", init=earlier, epochs=1)
+    shape = ModelFolder(swapped).manifest.network["embedders"][0]["shape"]
+    assert (shape["layers"], shape["pooling"]) == ([1], "first")
+    with pytest.raises(IdtoolsError, match="with other layers"):
+        trained("c", **QUICK, embeddings=[replace(chosen, source=earlier, layers=(0, 2))])
 
 
 def flair_file(path, state=None, **saving):
@@ -337,8 +349,9 @@ def test_init_keeps_the_words_of_another_language_and_frozen_parts(trained, tmp_
 
 
 def test_what_does_not_fit_is_named_and_spares_the_earlier_model(trained, tmp_path, encoder):
-    (narrow := tmp_path / "narrow.vec").write_text("Sari 1 2\n")
-    (wide := tmp_path / "wide.vec").write_text("Sari 1 2 3\n")
+    (narrow := tmp_path / "narrow.vec").write_text(". 1 2\n")
+    (foreign := tmp_path / "foreign.vec").write_text("the 1 2\n")
+    (wide := tmp_path / "wide.vec").write_text(". 1 2 3\n")
     earlier = str(trained("m", f"vectors={narrow}", **QUICK))
     before = (tmp_path / "m" / WEIGHTS).read_bytes()
     for added, choices, message in [
@@ -346,6 +359,8 @@ def test_what_does_not_fit_is_named_and_spares_the_earlier_model(trained, tmp_pa
         ([], {"init": earlier, "hidden": 8}, "the hidden of the --init model is 16, not 8"),
         ([], {"init": earlier, "frozen": ["lstm2"]}, "no part is called 'lstm2'; see .*encoder.0"),
         ([], QUICK | {"embeddings": [Embedding("vectors", str(wide), 300)]}, "are 3 wide"),
+        ([f"vectors={foreign}"], QUICK, "only 0% of the training words"),
+        ([], QUICK | {"learning_rate": 1e38, "batch_size": 10**6, "epochs": 1}, "no longer a"),
         ([f"charlm={earlier}"], QUICK, "holds no charlm"),
         ([], QUICK | {"embeddings": [Embedding("transformer", str(encoder), layers=(3,))]}, "to 2"),
         ([], QUICK | {"learning_rate": 1e30}, "no longer a number"),

@@ -1,13 +1,18 @@
 """Files of word vectors, and id-pretrain's."""
 
 import gzip
+import os
+import shutil
+import signal
+import subprocess
+from pathlib import Path
 
 import fasttext
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import failure, run
+from support import command, failure, run
 
 from idtools.core.errors import DataError
 from idtools.core.keys import KeyIndex
@@ -21,6 +26,9 @@ FORMS = {
     "fastText's text": "6 3\n" + " \n".join(ROWS) + " \n",
     "GloVe": "\n".join(ROWS) + "\n",
     "Windows": "\ufeff6 3\r\n" + "\r\n".join(ROWS) + "\r\n\r\n",
+    "tabs and runs of spaces": "\n".join(
+        row.replace(" ", "\t", 1).replace(" ", "  ") for row in ROWS
+    ),
     "no last newline": "\n".join(ROWS),
     "word2vec's binary": b"6 3\n" + b"\n".join(BINARY) + b"\n",
     "gensim's binary": b"6 3\n" + b"".join(BINARY),
@@ -53,6 +61,7 @@ def test_a_word_of_gloves_may_have_spaces(tmp_path):
         ("3 2\na 1 2\n", "has 1 vectors, where its header says 3"),
         (FORMS["word2vec's binary"][:-9], "has 5 vectors"),
         (FORMS["compressed"][:-9], "cut off"),
+        (b"\xfd7zXZ\0" + bytes(50), "damaged"),
         ("a 1 nan\n", "not finite"),
         ("Sari tiba di Bogor\n", "no file of vectors"),
         ("", "no file of vectors"),
@@ -85,6 +94,30 @@ def test_vectors_as_text_and_from_too_little(tmp_path, corpus):
     assert "Bogor" in vectors.words and vectors.table.shape[1] == 4
     assert "too little" in failure("pretrain", "vectors", "-o", tmp_path / "x.bin", stdin="Ya.")
     assert [path.name for path in tmp_path.iterdir()] == ["id.vec.gz"]
+
+
+def test_vectors_from_a_pipe(tmp_path):
+    (tmp_path / "v").write_text(FORMS["GloVe"])
+    with subprocess.Popen(["cat", tmp_path / "v"], stdout=subprocess.PIPE) as cat:
+        assert read_vectors(Path(f"/dev/fd/{cat.stdout.fileno()}")).words == WORDS
+
+
+def test_only_earlier_vectors_are_replaced(tmp_path, corpus, fasttext_file):
+    text = shutil.copy(corpus / "train.conll", tmp_path / "news.txt")
+    assert "left alone" in failure("pretrain", "vectors", "-o", text, text)
+    os.mkfifo(tmp_path / "pipe")
+    assert "go to a file" in failure("pretrain", "vectors", "-o", tmp_path / "pipe", text)
+    run("pretrain", "vectors", "--width", 2, "-o", shutil.copy(fasttext_file, tmp_path), text)
+    assert read_vectors(tmp_path / "id.bin").table.shape[1] == 2
+
+
+def test_ctrl_c_stops_fasttext(tmp_path, corpus):
+    options = ["-v", "--epochs", 10**7, "-o", tmp_path / "id.bin", corpus / "train.conll"]
+    with subprocess.Popen(command("pretrain", "vectors", *options), stderr=subprocess.PIPE) as job:
+        job.stderr.readline()
+        job.send_signal(signal.SIGINT)
+        assert job.wait(60) == 130
+    assert not list(tmp_path.iterdir())
 
 
 KEYS = st.integers(0, 2**64 - 2) | st.integers(0, 9) | st.integers(2**64 - 9, 2**64 - 2)

@@ -18,7 +18,7 @@ from idtools.core.keys import keys_of
 
 MAX_REACH = 8  # as in CRF++
 MAX_TEMPLATES = 500
-_MAX_CHARACTERS = 100
+_MAX_CHARACTERS, _MAX_LINE = 100, 1000
 _MACRO = re.compile(r"%x\[\s*([+-]?\d{1,9})\s*,\s*(\w+)\s*\]", re.IGNORECASE)
 _DIGIT = re.compile(r"\d")
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
@@ -108,7 +108,9 @@ class Templates:
 
 
 def _fault(line: str, macros: list[tuple[int, str]]) -> str | None:
-    if line[0] not in "UuBb" or "%" in _MACRO.sub("", line):
+    if len(line) > _MAX_LINE:
+        return f"a line of over {_MAX_LINE:,} characters"
+    if line[0] not in "UuBb" or re.search(r"%|\[.*,.*\]", _MACRO.sub("", line)):
         return f"{quoted(line)} is no template: expected one like U01:%x[-1,0], or B"
     if line[0] in "Bb" and not re.fullmatch(r"[Bb]\d*:?", line):
         return "CRFsuite's transitions cannot depend on words: of B templates, only B itself works"

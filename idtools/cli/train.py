@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Sequence
 from dataclasses import replace
+from math import isfinite
 from pathlib import Path
 from typing import Any
 
@@ -17,9 +18,11 @@ from idtools.training.recipe import CLASSIC, DEFAULT_ENCODER, NO_AUGMENTATION, T
 def _fractions(
     ctx: click.Context, parameter: click.Parameter, values: Sequence[str]
 ) -> list[float]:
-    share: click.ParamType = click.FloatRange(0, 1, min_open=True)
+    share: click.ParamType[Any] = click.FloatRange(0, 1, min_open=True)
     items = options.comma_separated(ctx, parameter, values)
-    return list(dict.fromkeys(share(item, parameter, ctx) for item in items))
+    if not all(map(isfinite, fractions := [share(item, parameter, ctx) for item in items])):
+        raise click.BadParameter("nan is no share")
+    return list(dict.fromkeys(fractions))
 
 
 @click.command(
@@ -181,7 +184,7 @@ def main(
     from idtools.formats.reader import Reader
     from idtools.formats.sink import open_output
     from idtools.formats.source import source_name
-    from idtools.jobs.experiments import Experiment
+    from idtools.jobs.experiments import Experiment, without
     from idtools.jobs.models import find_model, load_tagger, use_writable_hub_cache
     from idtools.training.corpus import Corpus, read_corpus
     from idtools.training.recipe_file import Misfit, compose, read_recipe, read_settings
@@ -198,9 +201,14 @@ def main(
         raise click.UsageError(str(error)) from None
     if recipe.architecture not in CLASSIC:
         require_neural("training")
+    if recipe.init and folds:
+        complain("if the --init model has seen these sentences, the folds' scores will be too high")
     is_experiment = folds or seeds or test or len(fractions) > 1
     if is_experiment and recipe.architecture in CLASSIC and not (folds or test or dev):
         raise click.UsageError("to be scored, crf and maxent need --dev, --test or --folds")
+    is_random = recipe.augments or min(fractions or [recipe.fraction]) < 1
+    if (seeds or 1) > 1 and recipe.architecture in CLASSIC and not is_random:
+        raise click.UsageError("nothing in crf or maxent is random: --seeds needs --fraction")
 
     def read(*paths: str) -> Corpus:
         reader = Reader(format_name, encoding, token_column)
@@ -216,8 +224,9 @@ def main(
     if not is_experiment:
         train(output, recipe, gold, dev_corpus, setting)
         return
-    setting = replace(setting, unlabelled=list(text))
+    held_out = read(test) if test else None
+    setting = replace(setting, unlabelled=[without(table, held_out) for table in text])
     runs = Experiment(output, recipe, setting, fractions or [recipe.fraction], folds, seeds or 1)
     with open_output("-") as write:
-        for line in runs.table(gold, dev_corpus, read(test) if test else None):
+        for line in runs.table(gold, dev_corpus, held_out):
             write(line)

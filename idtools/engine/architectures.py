@@ -7,7 +7,7 @@ import numpy as np
 
 from idtools.core.errors import ModelError, first_line, quoted
 from idtools.engine.batching import BackEnd, FrontEnd
-from idtools.formats.model_folder import GRAPH, TOKENIZER, ModelFolder
+from idtools.formats.model_folder import GRAPH, LANGUAGE_MODELS, TOKENIZER, ModelFolder
 
 if TYPE_CHECKING:
     from tokenizers import Tokenizer
@@ -104,13 +104,12 @@ ARCHITECTURES = {
 }
 
 
-_PRETRAINED = {"charlm": "--embed charlm=DIR", "bilm": "--embed bilm=DIR", "mlm": "--encoder DIR"}
-
-
 def architecture_of(folder: ModelFolder) -> Architecture:
     name = str(folder.manifest.architecture)
-    if name in _PRETRAINED:
-        raise ModelError(f"is no tagger: give it to id-train as {_PRETRAINED[name]}", folder.path)
+    if name in LANGUAGE_MODELS:
+        raise ModelError(
+            f"is no tagger: give it to id-train as {LANGUAGE_MODELS[name]}", folder.path
+        )
     if name not in ARCHITECTURES:
         cause = f"has the unknown architecture {quoted(name)}: upgrade idtools"
         raise ModelError(cause, folder.path)

@@ -24,6 +24,12 @@ WEIGHTS = "weights.safetensors"
 GRAPH = "int8.onnx"
 TOKENIZER = "tokenizer.json"
 TABLES = "tables."  # before the names of arrays that a front end reads, and no network holds
+# The folders that are no taggers, and how id-train takes each.
+LANGUAGE_MODELS = {
+    "charlm": "--embed charlm=DIR",
+    "bilm": "--embed bilm=DIR",
+    "mlm": "--encoder DIR",
+}
 _DTYPES = {"F32": "f4", "F16": "f2", "I8": "i1", "U8": "u1", "U32": "u4", "U64": "u8"}
 _PICKLE_SUFFIXES = (".bin", ".pt", ".pth", ".pkl", ".pickle", ".ckpt")
 
@@ -154,6 +160,14 @@ def write_manifest(folder: Path, manifest: Manifest) -> None:
         files[path.name] = {"bytes": path.stat().st_size, "sha256": digest}
     facts = asdict(replace(manifest, files=files))
     (folder / MANIFEST).write_text(json.dumps(facts, indent=1, sort_keys=True) + "\n", "utf-8")
+
+
+def check_same_kind(path: Path, architecture: str) -> None:
+    """One tagger may replace another, but a language model only its like."""
+    if check_replaceable(path):
+        earlier = _read_manifest(path / MANIFEST).architecture
+        if earlier != architecture and {earlier, architecture} & LANGUAGE_MODELS.keys():
+            raise ModelError(f"is a {earlier} model, so it is left alone", path)
 
 
 def check_replaceable(path: Path) -> set[str]:

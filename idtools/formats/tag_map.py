@@ -1,6 +1,5 @@
 """A file that renames tags: an old name and a new one on each line."""
 
-import csv
 import re
 
 from idtools.core.errors import DataError, quoted
@@ -9,15 +8,27 @@ from idtools.formats.source import read_lines, read_text
 
 _MAX_LINE = 1000
 _COMMENT = re.compile(r"#(?![\t=])")
+_REMARK = re.compile(r"(?<=\S)\s+#.")
+# Punctuation is a tag in many tagsets: a name is quoted, or has letters, or is marks alone.
+_NAME = r"""("[^"]+"|[^\s",;:=]*\w[^\s",;:=]*(?<!-)|[^\w\s]+?)"""
+_PAIR = re.compile(rf"{_NAME}(?:\s*(?:->|[=,;:])\s*|\s+){_NAME}(?:[,;]\s*|$)")
+_TABBED = re.compile(r"([^\t]+?) *\t\s*(\S+)")
 
 
-def _fields(line: str) -> list[str]:
-    """Punctuation is a tag in many tagsets, so the likeliest separators are tried first."""
-    for separator in (r"\s*\t\s*", r"(?:(?<=\w)[,;])?\s+(?:(?:=|->)\s+)?", r"(?<=.)="):
-        if len(fields := re.split(separator, line)) > 1:
-            return fields
-    rows = (next(csv.reader([line], delimiter=delimiter)) for delimiter in ";,")
-    return next((row for row in rows if len(row) > 1), [line])
+def _pairs(line: str) -> list[tuple[str, str]] | None:
+    """One, or several as the option itself takes them."""
+    if tabbed := _TABBED.fullmatch(line):
+        return [(tabbed[1], tabbed[2])]
+    pairs, place = [], 0
+    while place < len(line) and (found := _PAIR.match(line, place)):
+        pairs.append((found[1], found[2]))
+        place = found.end()
+    is_plain = len(pairs) == 1 or line.count("=") == len(pairs)
+    return pairs if place == len(line) and is_plain else None
+
+
+def _unquoted(name: str) -> str:
+    return re.sub(r'^"(.+)"$', r"\1", name)
 
 
 def read_tag_map(name: str, encoding: str) -> list[tuple[str, str]]:
@@ -25,11 +36,11 @@ def read_tag_map(name: str, encoding: str) -> list[tuple[str, str]]:
     text = "".join(read_lines(read_text(path, name, encoding, follow=False), name, encoding))
     pairs = []
     for number, line in enumerate(map(str.strip, text.split("\n")), 1):
-        if line.strip(",;") and not _COMMENT.match(line):
-            fields = _fields(line) if len(line) <= _MAX_LINE else []
-            if len(fields) != 2 or not fields[0] or len(fields[1].split()) != 1:
+        comment = _COMMENT.match(line) or _REMARK.search(line[:_MAX_LINE])
+        if (line := line[: comment.start()] if comment else line).strip(",;"):
+            if len(line) > _MAX_LINE or not (found := _pairs(line)):
                 raise DataError(f"expected an old tag and a new one: {quoted(line)}", name, number)
-            pairs.append((fields[0], fields[1]))
+            pairs += [(_unquoted(old), _unquoted(new)) for old, new in found]
     if not pairs:
         raise DataError("renames no tags", name)
     return pairs

@@ -1,7 +1,9 @@
 """Word vectors: fastText's and word2vec's binary files, and their and GloVe's text."""
 
 import struct
+from codecs import BOM_UTF8
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
@@ -11,7 +13,7 @@ import numpy as np
 from xopen import xopen
 
 from idtools.core.arrays import Array
-from idtools.core.errors import DataError, first_line, require_extra
+from idtools.core.errors import DataError, IdtoolsError, first_line, require_extra
 
 _FASTTEXT_MAGIC = struct.pack("<i", 793712314)
 _FASTTEXT_HEADER = struct.Struct("<8xi24xii24xi")  # its width, kind, buckets and words
@@ -69,15 +71,14 @@ def _read_fasttext(path: Path, header: bytes) -> Vectors:
     require_extra("neural", ["fasttext"], "a fastText .bin file")
     import fasttext
 
-    fields = _FASTTEXT_HEADER.unpack(header.ljust(_FASTTEXT_HEADER.size, b"\0"))
+    fields = _FASTTEXT_HEADER.unpack_from(header.ljust(_FASTTEXT_HEADER.size, b"\0"))
     width, model, buckets, size = fields
     # The library reads on past the end of a short file, and may never stop.
     if not size or model == _SUPERVISED or path.stat().st_size < 4 * width * (2 * size + buckets):
-        raise DataError("is truncated, compressed or quantised, or a fastText classifier", path)
-    try:
-        return vectors_of(fasttext.load_model(str(path)))
-    except ValueError as error:
-        raise DataError(f"is damaged: {first_line(error)}", path) from None
+        raise DataError(
+            "is truncated, compressed, piped or quantised, or a fastText classifier", path
+        )
+    return vectors_of(fasttext.load_model(str(path)))
 
 
 def _is_number(field: bytes) -> bool:
@@ -90,22 +91,21 @@ def _is_number(field: bytes) -> bool:
 
 def _numbers_in(line: bytes) -> int:
     """How many end this line, after its word."""
-    fields = line.rstrip(b" \r\n").split(b" ")[:0:-1]
+    fields = line.split()[:0:-1]
     return next((at for at, field in enumerate(fields) if not _is_number(field)), len(fields))
 
 
 def _text_rows(
     lines: Iterator[bytes], width: int, path: Path, first: int
 ) -> Iterator[tuple[bytes, Array]]:
-    """Only the ASCII space and LF separate. A few of GloVe's words have spaces in them."""
+    """Only ASCII spaces and tabs separate. A few of GloVe's words have spaces in them."""
     for number, line in enumerate(lines, first):
-        word, *fields = line.rstrip(b" \r\n").rsplit(b" ", width)
-        if not fields and not word:
+        if not (fields := line.split()):
             continue
         try:
-            if len(fields) != width or (b" " in word and _is_number(word.rpartition(b" ")[2])):
+            if len(fields) <= width or (len(fields) > width + 1 and _is_number(fields[-width - 1])):
                 raise ValueError
-            yield word, np.array(fields, np.float32)
+            yield b" ".join(fields[:-width]), np.array(fields[-width:], np.float32)
         except ValueError:
             cause = f"expected a word and {width} numbers, found {_numbers_in(line)}"
             raise DataError(cause, path, number) from None
@@ -124,45 +124,63 @@ def _binary_rows(file: IO[bytes], ahead: bytes, width: int) -> Iterator[tuple[by
             return
 
 
-def _read_rows(file: IO[bytes], path: Path) -> Vectors:
-    lines = iter(lambda: file.readline(_MAX_LINE), b"")
-    first = next(lines, b"").removeprefix(b"\xef\xbb\xbf")
-    promised = None
-    if len(fields := first.split()) == 2 and all(map(bytes.isdigit, fields)):
-        (promised, width), second = map(int, fields), next(lines, b"")
-        # A text row ends in numbers. Raw floats may too, by chance, but then they are not UTF-8.
-        is_text = _numbers_in(second) >= min(width, 2) or not second.strip()
-        rows = (
-            _text_rows(chain([second], lines), width, path, 2)
-            if is_text
-            else _binary_rows(file, second, width)
-        )
-    elif width := _numbers_in(first):
-        rows = _text_rows(chain([first], lines), width, path, 1)
+def _header_of(line: bytes) -> list[int] | None:
+    """The number of vectors, and their width."""
+    fields = line.removeprefix(BOM_UTF8).split()
+    return list(map(int, fields)) if len(fields) == 2 and all(map(bytes.isdigit, fields)) else None
+
+
+def _read_rows(file: IO[bytes], first: bytes, path: Path) -> Vectors:
+    lines, promised = iter(lambda: file.readline(_MAX_LINE), b""), None
+    if header := _header_of(first):
+        (promised, width), second = header, next(lines, b"")
+        # A text row ends in numbers, which raw floats hardly do by chance.
+        if _numbers_in(second) >= min(width, 2) or not second.strip():
+            rows = _text_rows(chain([second], lines), width, path, 2)
+        else:
+            rows = _binary_rows(file, second, width)
     else:
+        width = _numbers_in(first)
+        rows = _text_rows(chain([first.removeprefix(BOM_UTF8)], lines), width, path, 1)
+    if not width:
         raise DataError("is no file of vectors: expected a word, then numbers", path, 1)
     words, numbers = [], bytearray()
     with np.errstate(over="ignore"):
         for word, row in rows:
             words.append(word.decode(errors="replace"))  # word2vec cuts long words in mid-letter
             numbers += row.astype(np.float16).tobytes()
-    if not words or not width or promised not in (None, len(words)):
+    if not words or promised not in (None, len(words)):
         raise DataError(f"has {len(words):,} vectors, where its header says {promised:,}", path)
     return Vectors(words, np.frombuffer(numbers, np.float16).reshape(-1, width))
 
 
+@contextmanager
+def _opened(path: Path) -> Iterator[IO[bytes]]:
+    """Once only, since it may be a pipe."""
+    with path.open("rb") as raw:
+        try:
+            with xopen(raw, "rb", threads=0) as file:
+                yield file
+        except (IdtoolsError, MemoryError):
+            raise
+        except Exception as error:  # each decompressor has a class of its own
+            raise DataError(f"is cut off or damaged: {first_line(error)}", path) from None
+
+
+def has_vectors_header(path: Path) -> bool:
+    with _opened(path) as file:
+        first = file.readline(_MAX_LINE)
+    return first.startswith(_FASTTEXT_MAGIC) or bool(_header_of(first))
+
+
 def read_vectors(path: Path) -> Vectors:
-    """All but a fastText .bin may be compressed."""
-    try:
-        with xopen(path, "rb", threads=0) as file:
-            header = file.read(_FASTTEXT_HEADER.size)
-        if header.startswith(_FASTTEXT_MAGIC):
-            vectors = _read_fasttext(path, header)
+    """All but a fastText .bin may be compressed, or a pipe."""
+    with _opened(path) as file:
+        first = file.readline(_MAX_LINE)
+        if first.startswith(_FASTTEXT_MAGIC):
+            vectors = _read_fasttext(path, first + file.read(_FASTTEXT_HEADER.size))
         else:
-            with xopen(path, "rb", threads=0) as file:
-                vectors = _read_rows(file, path)
-    except EOFError:
-        raise DataError("is cut off", path) from None
+            vectors = _read_rows(file, first, path)
     if len(bad := np.flatnonzero(~np.isfinite(vectors.table).all(1))):
         raise DataError(f"the vector of {vectors.words[bad[0]]!r} is not finite in float16", path)
     return vectors

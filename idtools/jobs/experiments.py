@@ -11,7 +11,9 @@ from pathlib import Path
 
 import numpy as np
 
+from idtools.core.block import Block
 from idtools.core.errors import DataError, ModelError
+from idtools.core.overlap import sentence_key
 from idtools.engine.loading import load_folder
 from idtools.evaluate.familiarity import Familiarity
 from idtools.evaluate.scores import headline_score
@@ -34,6 +36,12 @@ def _source_signatures(recipe: Recipe) -> list[object]:
         file for path in paths for file in (sorted(path.iterdir()) if path.is_dir() else [path])
     ]
     return [[file.stat().st_size, file.stat().st_mtime_ns] for file in files]
+
+
+def without(text: Block, test: Corpus | None) -> Block:
+    """No test sentence may enter training, even unlabelled."""
+    keys = test.sentence_keys if test else set()
+    return Block.of(own for own in text.sentences() if sentence_key(own) not in keys)
 
 
 def _row(*cells: object) -> str:

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from idtools.core.arrays import Array
 from idtools.core.block import Block
 from idtools.core.errors import DataError, listed
+from idtools.core.overlap import sentence_key
 from idtools.core.schemes import SCHEMES, Scheme, detect_scheme
 from idtools.core.spans import Spans, count_shapes
 from idtools.core.tags import Tags
@@ -29,6 +31,10 @@ class Corpus:
 
     def spans(self) -> Spans:
         return Spans.read(self.tags, self.block.bounds)
+
+    @cached_property
+    def sentence_keys(self) -> set[str]:
+        return set(map(sentence_key, self.block.sentences()))
 
     def take(self, sentences: Array) -> "Corpus":
         part = Examples(self.block.tokens, self.block.bounds, self.tags.ids).take(sentences)

@@ -1,7 +1,9 @@
 """What each architecture is given, and what it brings to the one training loop."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from fnmatch import fnmatchcase
 from typing import Any, Self
 
 import torch
@@ -9,7 +11,7 @@ from torch import Tensor, nn
 
 from idtools.core.arrays import Array
 from idtools.core.block import Block
-from idtools.core.errors import ModelError
+from idtools.core.errors import IdtoolsError, ModelError, listed, quoted
 from idtools.core.schemes import legal_transitions
 from idtools.engine.batching import Batch, FrontEnd, Measure, MeasuringFrontEnd
 from idtools.engine.reference import load_network
@@ -89,3 +91,16 @@ class Learner(Trainee):
 
 def batches_in(blocks: Sequence[Block], front_end: FrontEnd) -> list[Batch]:
     return [batch for block in blocks for batch in front_end.batches(block)]
+
+
+def freeze(network: nn.Module, parts: Sequence[str]) -> None:
+    """A part is some of the dotted name of a weight, such as `embedders.0` or `layer.[0-3]`."""
+    weights = dict(network.named_parameters())
+    for part in parts:
+        if not (names := [name for name in weights if fnmatchcase(f".{name}.", f"*.{part}.*")]):
+            tops = {re.sub(r"(\.\d+)\..*|\.[^.]*$", r"\1", name) for name in weights}
+            raise IdtoolsError(f"frozen: no part is called {quoted(part)}; see {listed(tops, 30)}")
+        for name in names:
+            weights[name].requires_grad_(False)
+    if not any(weight.requires_grad for weight in weights.values()):
+        raise IdtoolsError("frozen: no weight is left to train")

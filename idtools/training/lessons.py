@@ -70,7 +70,7 @@ def with_soft_labels(
     pooled = Examples(text.tokens, text.bounds, rows)
 
     # Dev sentences go only now, so that the cached labels serve any dev set.
-    dev_keys = set(map(sentence_key, gold.dev.block.sentences()))
+    dev_keys = gold.dev.sentence_keys
     kept = np.array([sentence_key(sentence) not in dev_keys for sentence in pooled.sentences()])
     kept[: len(gold.examples)] = True
     pooled = pooled.take(np.flatnonzero(kept)).shortened(targets)

@@ -5,11 +5,9 @@ place. So a run that resumes at a shard gives the same model as one that was nev
 """
 
 import math
-import re
 import sys
 import time
-from collections.abc import Iterator, Sequence
-from fnmatch import fnmatchcase
+from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
 from random import Random
@@ -21,19 +19,20 @@ from torch.nn import Parameter
 from tqdm import tqdm
 
 from idtools.core.arrays import Array
-from idtools.core.errors import IdtoolsError, listed, quoted
+from idtools.core.errors import IdtoolsError
 from idtools.engine.batching import within_budget
 from idtools.training.augment import augment
 from idtools.training.checkpoint import Checkpoint, Progress
 from idtools.training.examples import Examples
 from idtools.training.halving import Halving
-from idtools.training.learner import Trainee
+from idtools.training.learner import Trainee, freeze
 from idtools.training.lessons import Lessons
 from idtools.training.objectives import Objective
 from idtools.training.recipe import Recipe
 
 _SHARD_BATCHES = 100
 _MAX_EXTENDED_EPOCHS = 50
+_DIVERGED = "the loss is no longer a number: try a lower --learning-rate"
 _INSTANT = 1e-9
 _BAR = "training: {l_bar}{bar}| {elapsed}<{remaining}"
 
@@ -45,19 +44,6 @@ def batches_of(trainee: Trainee, examples: Examples, size: int, random: Random) 
     batches = [order[part] for part in within_budget(sizes[order], size)]
     random.shuffle(batches)
     return batches
-
-
-def _freeze(network: torch.nn.Module, parts: Sequence[str]) -> None:
-    """A part is some of the dotted name of a weight, such as `embedders.0` or `layer.[0-3]`."""
-    weights = dict(network.named_parameters())
-    for part in parts:
-        if not (names := [name for name in weights if fnmatchcase(f".{name}.", f"*.{part}.*")]):
-            tops = {re.sub(r"(\.\d+)\..*|\.[^.]*$", r"\1", name) for name in weights}
-            raise IdtoolsError(f"frozen: no part is called {quoted(part)}; see {listed(tops, 30)}")
-        for name in names:
-            weights[name].requires_grad_(False)
-    if not any(weight.requires_grad for weight in weights.values()):
-        raise IdtoolsError("frozen: no weight is left to train")
 
 
 def _optimiser(groups: list[dict[str, Any]], recipe: Recipe) -> torch.optim.Optimizer:
@@ -80,7 +66,7 @@ class Trainer:
     def __init__(self, objective: Objective, lessons: Lessons, recipe: Recipe) -> None:
         self._objective, self._lessons, self._recipe = objective, lessons, recipe
         self._trainee = trainee = objective.trainee
-        _freeze(trainee.network, recipe.frozen)
+        freeze(trainee.network, recipe.frozen)
         weights = chain(trainee.network.parameters(), objective.own_weights())
         self._weights = [weight for weight in weights if weight.requires_grad]
         self._optimiser = _optimiser(_groups(self._weights, trainee, recipe), recipe)
@@ -130,7 +116,7 @@ class Trainer:
         self._halving.run(self._find_gradients, batch)
         norm = torch.nn.utils.get_total_norm([w.grad for w in self._weights if w.grad is not None])
         if not norm.isfinite():
-            raise IdtoolsError("the loss is no longer a number: try a lower --learning-rate")
+            raise IdtoolsError(_DIVERGED)
         if norm > (limit := self._recipe.max_gradient_norm):
             torch.nn.utils.clip_grads_with_norm_(self._weights, limit, norm)
         self._optimiser.step()
@@ -167,6 +153,9 @@ class Trainer:
             for batch, done in self._shard(progress.epoch, shard):
                 self.step(batch, done)
                 bar.update(done - bar.n)
+        # No gradient follows the last step, to show what it did.
+        if not torch.nn.utils.get_total_norm(self._weights).isfinite():
+            raise IdtoolsError(_DIVERGED)
         progress.dev_scores.append(self.dev_score())
         progress.epoch, progress.shard = progress.epoch + 1, 0
         if progress.best_epoch(self.unsettled) == progress.epoch:

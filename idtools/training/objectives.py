@@ -48,8 +48,10 @@ class Neighbours:
     """The commonest words of some text, as what a language model is to guess."""
 
     def __init__(self, text: Block, size: int) -> None:
-        self.words = ["<other>", "<edge>", *dict(Counter(text.tokens).most_common(size))]
-        self._ids = {word: place for place, word in enumerate(self.words[2:], 2)}
+        common = dict(Counter(text.tokens).most_common(size))
+        self._ids = {word: place for place, word in enumerate(common, _EDGE + 1)}
+        others = text.size - sum(common.values())
+        self.counts = torch.tensor([others, len(text.bounds) - 1, *common.values()])
 
     def __call__(self, block: Block) -> Array:
         """The word after each, and the word before it: [2, N]."""
@@ -85,7 +87,7 @@ class Tagging(Objective):
         learner.network.crf.requires_grad_(recipe.head == "crf")
         if recipe.lm_weight:
             self._neighbours = Neighbours(lessons.examples, recipe.vocabulary)
-            guesser = NeighbourLoss(recipe.hidden, _AUXILIARY_WIDTH, len(self._neighbours.words))
+            guesser = NeighbourLoss(recipe.hidden, _AUXILIARY_WIDTH, self._neighbours.counts)
             self._guesser = guesser.to(learner.device.place)
 
     def own_weights(self) -> Iterable[nn.Parameter]:

@@ -17,6 +17,7 @@ Rate = Annotated[float, Meta(gt=0, le=1e30)]
 Share = Annotated[float, Meta(ge=0, le=1)]
 Part = Annotated[float, Meta(ge=0, lt=1)]
 Kind = Literal["vectors", "words", "char-cnn", "char-lstm", "charlm", "bilm", "transformer"]
+READING = ("layers", "average_layers", "pooling")  # of a frozen transformer
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ from idtools.formats.model_folder import Manifest
 from idtools.training.recipe import (
     CLASSIC,
     NO_AUGMENTATION,
+    READING,
     STACKED,
     TAGGERS,
     Embedding,
@@ -37,7 +38,7 @@ _SHAPE = {"dimension", "width", "dilations", "layers", "hidden", *_HSA}  # what 
 _EMBEDDING_KEYS = {
     **{kind: {"source", "tune"} for kind in ("charlm", "bilm")},
     "vectors": {"source"},
-    "transformer": {"source", "layers", "average_layers", "pooling"},
+    "transformer": {"source", *READING},
 }
 
 
@@ -140,10 +141,11 @@ def _shape_of(manifest: Manifest) -> dict[str, Any]:
     if architecture in STACKED:
         stack = earlier["embeddings"]
         # The earlier model holds all that it had of a pretrained kind, from however many sources.
-        held = {own["kind"]: own["tune"] for own in stack if own["kind"] in PRETRAINED}
+        held = {own["kind"]: own for own in stack if own["kind"] in PRETRAINED}
         shape["embeddings"] = [
-            *({"kind": o["kind"], "width": o["width"]} for o in stack if o["kind"] not in held),
-            *({"kind": kind} | ({"tune": True} if tune else {}) for kind, tune in held.items()),
+            {key: own[key] for key in _EMBEDDING_KEYS.get(own["kind"], {"width"}) - {"source"}}
+            | {"kind": own["kind"]}
+            for own in [*(own for own in stack if own["kind"] not in held), *held.values()]
         ]
     return _checked(shape, "--init")
 

@@ -11,7 +11,7 @@ from idtools.core.version import VERSION
 from idtools.engine.architectures import ARCHITECTURES
 from idtools.engine.placement import USUAL, Placement
 from idtools.engine.tagger import Tagger
-from idtools.formats.model_folder import Manifest, ModelFolder, check_replaceable, new_model
+from idtools.formats.model_folder import Manifest, ModelFolder, check_same_kind, new_model
 from idtools.training.corpus import Corpus, unseen_tags
 from idtools.training.lessons import Lessons, gold_lessons, with_soft_labels
 from idtools.training.recipe import CLASSIC, Recipe
@@ -50,7 +50,7 @@ def train(
     output: Path, recipe: Recipe, gold: Corpus, dev: Corpus | None = None, setting: Setting = ALONE
 ) -> None:
     output = output.resolve()
-    check_replaceable(output)
+    check_same_kind(output, recipe.architecture)
     with workspace_for(output) as workspace:
         lessons = gold_lessons(gold, dev, recipe, setting.teachers)
         if dev and (unseen := unseen_tags(dev, lessons.targets)):

@@ -32,7 +32,7 @@ _FALLBACKS: tuple[Callable[[str], str], ...] = (
 )
 
 
-def _rows_of(index: KeyIndex, words: list[str]) -> Array:
+def rows_of(index: KeyIndex, words: list[str]) -> Array:
     rows = index.rows(keys_of(words))
     for change in _FALLBACKS:
         missing = np.flatnonzero(rows == 0)
@@ -42,7 +42,7 @@ def _rows_of(index: KeyIndex, words: list[str]) -> Array:
 
 def _words(shape: Mapping[str, Any], tables: Tables) -> Feeder:
     index = KeyIndex(tables["keys"])
-    cache = TypeCache(lambda words: _rows_of(index, words)[:, None].astype(np.int64))
+    cache = TypeCache(lambda words: rows_of(index, words)[:, None].astype(np.int64))
     return lambda block, grid: (cache(block)[grid, 0],)
 
 
@@ -51,7 +51,7 @@ def _vectors(shape: Mapping[str, Any], tables: Tables) -> Feeder:
     ngrams = Ngrams(tables["ngrams"], *shape["ngrams"]) if "ngrams" in tables else None
 
     def look_up(words: list[str]) -> Array:
-        rows = index.rows(keys_of(words)) if ngrams else _rows_of(index, words)
+        rows = index.rows(keys_of(words)) if ngrams else rows_of(index, words)
         vectors = table[rows].astype(np.float32)
         for place in np.flatnonzero(rows == 0).tolist() if ngrams else ():
             vectors[place] = ngrams.vector(words[place][:_MAX_CHARACTERS])  # type: ignore[union-attr]

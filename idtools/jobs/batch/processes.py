@@ -1,17 +1,14 @@
 """Workers on this machine. Each has a pipe of its own, so one's death costs only its own task."""
 
-import multiprocessing
-import os
-import signal
 from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
-from threading import Thread
 from typing import cast
 
+from idtools.core.children import start_child
 from idtools.core.machine import prepare_process
 from idtools.jobs.batch.task import Task
 from idtools.jobs.outcomes import Outcome
@@ -19,31 +16,11 @@ from idtools.jobs.outcomes import Outcome
 ATTEMPTS = 3
 
 
-def _die_with_parent() -> None:
-    cast(BaseProcess, multiprocessing.parent_process()).join()
-    os._exit(1)
-
-
 def _serve(pipe: Connection) -> None:
     prepare_process()
-    Thread(target=_die_with_parent, daemon=True).start()
     with suppress(EOFError, OSError):
         while True:
             pipe.send(pipe.recv().run())
-
-
-def _start() -> tuple[Connection, BaseProcess]:
-    context = multiprocessing.get_context("spawn")  # a fork would inherit libraries' threads' locks
-    ours, theirs = context.Pipe()
-    process = context.Process(target=_serve, args=(theirs,), daemon=True)
-    # Ctrl-C reaches the whole group, but this process alone should answer it.
-    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
-    try:
-        process.start()
-    finally:
-        signal.signal(signal.SIGINT, handler)
-    theirs.close()
-    return ours, process
 
 
 def run_in_processes(tasks: Sequence[Task], jobs: int) -> Iterator[tuple[Task, Outcome]]:
@@ -54,7 +31,7 @@ def run_in_processes(tasks: Sequence[Task], jobs: int) -> Iterator[tuple[Task, O
     try:
         while waiting or busy:
             while len(processes) < min(jobs, len(waiting) + len(busy)):
-                pipe, process = _start()
+                pipe, process = start_child(_serve)
                 numbers[pipe] = min(set(range(jobs)) - {numbers[own] for own in processes})
                 processes[pipe] = process
             for pipe in [pipe for pipe in processes if pipe not in busy][: len(waiting)]:

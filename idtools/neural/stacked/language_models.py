@@ -40,7 +40,7 @@ class _Highways(Convolutions):
     def __init__(self, width: int) -> None:
         super().__init__(_FILTERS, _SPANS, _LETTER_WIDTH)
         self.highways = nn.ModuleList(nn.Linear(_FILTERS, 2 * _FILTERS) for _ in range(_HIGHWAYS))
-        self.projection = nn.Linear(_FILTERS, width)
+        self.projection = nn.Sequential(nn.Linear(_FILTERS, width), nn.LayerNorm(width))
 
     def of_types(self, letters: Tensor, lengths: Tensor) -> Tensor:
         states = super().of_types(letters, lengths)

@@ -39,6 +39,9 @@ class Recurrence(nn.Module):
         self.lstm.get_parameter("bias_hh_l0").data[hidden : 2 * hidden] += 1
 
     def forward(self, states: Tensor) -> Tensor:
+        if states.is_cpu and torch.get_autocast_dtype("cpu") == torch.float16:  # few CPUs can
+            with torch.autocast("cpu", enabled=False):
+                return self.lstm(states.float())[0]
         return self.lstm(states)[0]
 
 
@@ -59,10 +62,13 @@ class BothWays(nn.Module):
 class NeighbourLoss(nn.Module):
     """Guesses the next word from a forward state, and the last from a backward one."""
 
-    def __init__(self, width: int, narrow: int, words: int) -> None:
+    def __init__(self, width: int, narrow: int, counts: Tensor) -> None:
+        """`counts` are how often each word was seen."""
         super().__init__()
         self.narrowing = nn.ModuleList(nn.Linear(width, narrow) for _ in range(2))
-        self.output = nn.Linear(narrow, words)
+        self.output = nn.Linear(narrow, len(counts))
+        # Left to learn the words' frequencies, it saturates its states to do so, and stays there.
+        self.output.bias.data = (counts + 1).log() - counts.sum().log()
 
     def forward(self, states: Tensor, neighbours: Tensor) -> Tensor:
         """States [N, 2 * width] and word ids [2, N] to the loss: summed, and averaged both ways."""

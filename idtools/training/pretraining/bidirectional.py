@@ -25,8 +25,9 @@ class BidirectionalLM(EmbeddingModel):
         [part] = self.parts
         self._feeder = FEEDERS["bilm"](part.shape, part.tables)
         self._neighbours = Neighbours(start.lessons.examples, recipe.vocabulary)
-        words = len(self._neighbours.words)
-        self._guesser = NeighbourLoss(part.shape["hidden"], _GUESSING_WIDTH, words)
+        self._guesser = NeighbourLoss(
+            part.shape["hidden"], _GUESSING_WIDTH, self._neighbours.counts
+        )
         network = nn.ModuleDict({"embedders": self.embedders, "output": self._guesser})
         self.trainee = Trainee(network=network, front_end=Stack([])).on(start.device)
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from idtools.core.block import Block
 from idtools.core.errors import DataError
-from idtools.formats.model_folder import Manifest, check_replaceable, new_model
+from idtools.formats.model_folder import Manifest, check_same_kind, new_model
 from idtools.training.corpus import hold_out
 from idtools.training.examples import Examples, Targets, joined
 from idtools.training.fitting import Run, prepare
@@ -43,7 +43,7 @@ def _lessons(blocks: Iterable[Block]) -> Lessons:
 
 def pretrain(output: Path, recipe: Recipe, setting: Setting) -> None:
     output = output.resolve()
-    check_replaceable(output)
+    check_same_kind(output, recipe.architecture)
     device = prepare(setting.placement, True, recipe)
     with workspace_for(output) as workspace:
         lessons = _lessons(setting.unlabelled)

@@ -8,15 +8,35 @@ import fasttext
 from xopen import xopen
 
 from idtools.core.block import Block
+from idtools.core.children import in_child
 from idtools.core.errors import DataError, IdtoolsError, first_line
-from idtools.formats.sink import whole_file
+from idtools.formats.sink import is_stream, whole_file
 from idtools.formats.source import COMPRESSED
-from idtools.formats.vectors import read_vectors, vectors_of
+from idtools.formats.vectors import has_vectors_header, read_vectors, vectors_of
 from idtools.training.recipe import Recipe
 
 _LEAST_COUNT = 3
 _WORDS_PER_BUCKET = 16
 _BUCKETS = 10_000, 2_000_000  # the most is fastText's default, which suits the whole web
+
+
+def _fit(text: str, output: Path, is_text: bool, settings: dict[str, float]) -> None:
+    try:
+        model = fasttext.train_unsupervised(text, minCount=_LEAST_COUNT, **settings)
+    except ValueError:
+        raise DataError(f"too little text: no word is there {_LEAST_COUNT} times") from None
+    except RuntimeError as error:
+        cause = f"fastText failed ({first_line(error)}): try a lower --learning-rate"
+        raise IdtoolsError(cause) from None
+    if not is_text:
+        model.save_model(str(output))
+        read_vectors(output)  # fastText does not check its writes
+        return
+    vectors = vectors_of(model)
+    with xopen(output, "wt", encoding="utf-8", threads=0) as file:
+        file.write("{} {}\n".format(*vectors.table.shape))
+        for word, row in zip(vectors.words, vectors.table, strict=True):
+            file.write(" ".join([word, *map("{:.5g}".format, row.tolist())]) + "\n")
 
 
 def train_vectors(
@@ -26,6 +46,10 @@ def train_vectors(
     is_text = bool({".vec", ".txt"} & {suffix.lower() for suffix in output.suffixes[-2:]})
     if not is_text and output.suffix[1:].lower() in COMPRESSED:
         raise DataError("fastText cannot read a compressed .bin: drop the suffix", output)
+    if is_stream(str(output)):
+        raise DataError("vectors go to a file, such as id.bin or id.vec", output)
+    if output.exists() and output.stat().st_size and not has_vectors_header(output):
+        raise DataError("exists and holds no earlier vectors, so it is left alone", output)
     with whole_file(output) as partial, tempfile.NamedTemporaryFile() as lines:
         words = 0
         for block in text:
@@ -33,28 +57,12 @@ def train_vectors(
             lines.write("".join(sentences).encode(errors="replace"))
             words += block.size
         lines.flush()
-        try:
-            model = fasttext.train_unsupervised(
-                lines.name,
-                dim=recipe.hidden,
-                epoch=recipe.epochs,
-                lr=recipe.learning_rate,
-                minCount=_LEAST_COUNT,
-                bucket=min(max(words // _WORDS_PER_BUCKET, _BUCKETS[0]), _BUCKETS[1]),
-                thread=threads,
-                verbose=2 * verbose,
-            )
-        except ValueError:
-            raise DataError(f"too little text: no word is there {_LEAST_COUNT} times") from None
-        except RuntimeError as error:
-            cause = f"fastText failed ({first_line(error)}): try a lower --learning-rate"
-            raise IdtoolsError(cause) from None
-        if not is_text:
-            model.save_model(str(partial))
-            read_vectors(partial)  # fastText does not check its writes
-            return
-        with xopen(partial, "wt", encoding="utf-8", threads=0) as file:
-            vectors = vectors_of(model)
-            file.write(f"{len(vectors.words)} {recipe.hidden}\n")
-            for word, row in zip(vectors.words, vectors.table, strict=True):
-                file.write(" ".join([word, *map("{:.5g}".format, row.tolist())]) + "\n")
+        settings = {
+            "dim": recipe.hidden,
+            "epoch": recipe.epochs,
+            "lr": recipe.learning_rate,
+            "bucket": min(max(words // _WORDS_PER_BUCKET, _BUCKETS[0]), _BUCKETS[1]),
+            "thread": threads,
+            "verbose": 2 * verbose,
+        }
+        in_child(_fit, lines.name, partial, is_text, settings)  # fastText is deaf to Ctrl-C

@@ -13,7 +13,7 @@ from idtools.engine.stacked.front_end import Stack
 from idtools.neural.stacked.embedder import Embedder, Words
 from idtools.neural.stacked.network import EMBEDDERS, StackedNetwork, embedder_for
 from idtools.training.examples import Examples
-from idtools.training.learner import Learner, Start
+from idtools.training.learner import Learner, Start, freeze
 from idtools.training.recipe import Recipe
 from idtools.training.stacked.graph import stacked_graph
 from idtools.training.stacked.memory import Memory
@@ -60,7 +60,10 @@ def load_part(embedder: Embedder, part: Part) -> None:
 
 def _scaling(feeder: Feeder, examples: Examples) -> dict[str, Array]:
     sample = examples.take(np.random.default_rng(0).permutation(len(examples))[:_SCALING_SENTENCES])
-    vectors = feeder(sample, np.arange(sample.size))[0].astype(np.float32)
+    parts = (part for _, part in Stack([]).parts(sample))
+    vectors = np.concatenate(
+        [feeder(own, np.arange(own.size))[0] for own in parts], dtype=np.float32
+    )
     spreads = vectors.std(0)
     # What hardly varies is mostly rounding, and is not blown up.
     scale = _SPREAD / (spreads + spreads.mean() / 8 + 1e-3)
@@ -101,11 +104,12 @@ def stacked_learner(start: Start) -> Learner:
         _inherit(network, parts, start)
 
     feeders = [FEEDERS[part.kind](part.shape, part.tables) for part in parts]
-    remembering = list(feeders)
+    remembering, total_width = list(feeders), sum(own.width for own in network.stack())
+    freeze(network, recipe.frozen)  # a misspelt name is known before the long wait
     for place, (embedder, part) in enumerate(zip(network.stack(), parts, strict=True)):
         if part.is_frozen and part.weights:
             remembering[place] = memory = Memory(embedder, feeders[place], start.device)
-            memory.fill([start.lessons.dev.block, start.lessons.examples])
+            memory.fill([start.lessons.dev.block, start.lessons.examples], total_width)
             network.bypassed.add(place)
         if part.scaling or part.is_frozen:
             scaling = part.scaling or _scaling(remembering[place], start.lessons.examples)

@@ -14,7 +14,8 @@ from idtools.engine.stacked.front_end import BATCH_WORDS, Stack, grid_of
 from idtools.neural.device import Device
 from idtools.neural.stacked.embedder import Embedder
 
-_MAX_BYTES = 1 << 32
+_MAX_BYTES = 1 << 32  # for all the embedders of a model
+_BATCHER = Stack([], BATCH_WORDS)
 
 
 class Memory:
@@ -35,11 +36,11 @@ class Memory:
             for column, (start, stop) in enumerate(pairwise(block.bounds.tolist()))
         }
 
-    def fill(self, blocks: Iterable[Block]) -> None:
+    def fill(self, blocks: Iterable[Block], total_width: int) -> None:
         """Past its limit, sentences are embedded each time they are seen."""
-        room = _MAX_BYTES // (2 * self._embedder.width)
+        room = _MAX_BYTES // (2 * total_width)
         for block in blocks:
-            parts = Stack([], BATCH_WORDS).parts(block)
+            parts = _BATCHER.parts(block)
             for _, part in tqdm(parts, "embedding", unit=" batches", disable=None, leave=False):
                 if (room := room - part.size) < 0:
                     return
@@ -48,5 +49,7 @@ class Memory:
     def __call__(self, block: Block, grid: Array) -> tuple[Array, ...]:
         sentences = list(map(tuple, block.sentences()))
         missing = Block.of(own for own in sentences if own not in self._known)
-        new = self._embedded(missing) if missing.size else {}
+        new: dict[tuple[str, ...], Array] = {}
+        for _, part in _BATCHER.parts(missing):
+            new |= self._embedded(part)
         return (np.concatenate([self._known.get(own, new.get(own)) for own in sentences])[grid],)

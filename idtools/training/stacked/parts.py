@@ -13,11 +13,13 @@ import torch
 from idtools.core.arrays import Array
 from idtools.core.errors import ModelError, listed
 from idtools.core.keys import KeyIndex, keys_of
+from idtools.engine.stacked.feeders import rows_of
 from idtools.formats.model_folder import MANIFEST, ModelFolder
 from idtools.formats.vectors import read_vectors
 from idtools.training.learner import Start
-from idtools.training.recipe import Embedding
+from idtools.training.recipe import READING, Embedding
 
+_COVERAGE_SAMPLE, _LEAST_COVERAGE = 100_000, 0.05
 _WIDTHS = {"words": 100, "char-cnn": 64, "char-lstm": 50}
 
 
@@ -67,6 +69,7 @@ def _words(embedding: Embedding, start: Start) -> list[Part]:
     chances[index.rows(seen)] = 1 / (1 + np.array(list(counts.values())))
     for part in known:
         if part.shape["width"] == width:  # or else the whole stack is refused
+            table[:] = part.weights["table.weight"][0]  # a new word starts as an unknown one
             table[np.append(0, index.rows(part.tables["keys"]))] = part.weights["table.weight"]
     shape = {"width": width, "rows": len(table)}
     return [Part("words", shape, {"table.weight": table}, {"keys": keys}, forgetting=chances)]
@@ -81,6 +84,11 @@ def _vectors(embedding: Embedding, start: Start) -> list[Part]:
     keys, firsts = np.unique(keys_of(vectors.words), return_index=True)
     table = np.zeros((1 + len(keys), vectors.table.shape[1]), np.float16)
     vectors.table.take(firsts, 0, table[1:], "clip")
+    if not vectors.ngrams:
+        tokens = start.lessons.examples.tokens[:_COVERAGE_SAMPLE]
+        if (share := np.mean(rows_of(KeyIndex(keys), tokens) > 0)) < _LEAST_COVERAGE:
+            cause = f"has vectors for only {share:.0%} of the training words"
+            raise ModelError(f"{cause}: are they of its language?", embedding.source)
     shape: dict[str, Any] = {"width": table.shape[1]}
     tables = {"keys": keys, "vectors": table}
     if vectors.ngrams:
@@ -153,4 +161,12 @@ def parts_of(embedding: Embedding, start: Start) -> list[Part]:
     assert folder
     if not (parts := held_by(folder, embedding.kind, not embedding.tune)):
         raise ModelError(f"holds no {embedding.kind} embeddings", embedding.source)
+    if embedding.kind == "transformer":
+        usual, held = Embedding("transformer"), folder.manifest.training["recipe"]["embeddings"]
+        for key in READING:
+            theirs = [np.ravel(own[key]).tolist() for own in held if own["kind"] == "transformer"]
+            wanted = getattr(embedding, key)
+            if wanted != getattr(usual, key) and np.ravel(wanted).tolist() not in theirs:
+                cause = f"holds a transformer with other {key}: name the transformer itself"
+                raise ModelError(cause, embedding.source)
     return parts

@@ -109,3 +109,8 @@ def test_raw_text_keeps_its_dev_scores(data):
     assert tokens >= 99.5
     assert sentences >= 97
     assert from_text >= from_tokens - 1.5  # dev is small, and its raw text is not quite the same
+
+
+def test_the_bundled_pos_model_on_dev(data):
+    tagged = run("tag", "-m", "pos", data / "pos/ud-gsd-2.5/dev.conllu.gz").stdout
+    assert json.loads(run("eval", "--json", stdin=tagged).stdout)["accuracy"] > 93.4

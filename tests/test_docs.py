@@ -6,6 +6,11 @@ import subprocess
 import pytest
 from support import ROOT, run
 
+from idtools.classic.templates import Templates
+from idtools.cli import pretrain, train
+from idtools.training.recipe import Embedding, Recipe
+from idtools.training.recipe_file import compose, read_recipe, read_settings
+
 
 def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
@@ -23,6 +28,34 @@ def test_the_first_command_shows_real_output(page, language):
 def test_the_python_example(capsys):
     exec(blocks("docs/tagging.md", "python")[0], {})
     assert capsys.readouterr().out.startswith("Joko Widodo PER 0 2 ")
+
+
+def test_the_recipe_example_is_valid(tmp_path):
+    (tmp_path / "lstm.toml").write_text(blocks("docs/recipes.md", "toml")[0])
+    assert len(compose(read_recipe(str(tmp_path / "lstm.toml"))).embeddings) == 2
+    assert Templates.parse(blocks("docs/recipes.md", "text")[0].split("\n"), "docs").has_bigram
+
+
+def test_every_key_of_a_recipe_is_documented():
+    page = (ROOT / "docs/recipes.md").read_text()
+    assert [
+        key for key in vars(Recipe()) | vars(Embedding("words")) if f"`{key}`" not in page
+    ] == []
+
+
+def test_every_run_of_the_papers_parses_and_trains_on_no_test_file(tmp_path):
+    recipe = ["make", "-ns", "-f", ROOT / "examples/papers/Makefile", f"WORK={tmp_path}"]
+    papers = ["khairunnisa", "fu", "ikhwantri", "pisceldo"]
+    steps = subprocess.run([*recipe, *papers], capture_output=True, text=True, check=True).stdout
+    runs = re.findall(r"id-(train|pretrain) ([^>\n]*)", steps.replace("\\\n", ""))
+    assert len(runs) > 45
+    for name, line in runs:
+        given = {"train": train, "pretrain": pretrain}[name].main.make_context(name, line.split())
+        assert not [path for path in given.params["files"] if "test." in path or "dev." in path]
+        if name == "train" and not given.params["init"]:
+            choices = read_recipe(own) if (own := given.params["recipe_name"]) else {}
+            choices |= {"architecture": own} if (own := given.params["architecture"]) else {}
+            compose(choices | read_settings(given.params["settings"]), given.params["embed"])
 
 
 def test_the_bundled_recipe_shows_test_sentences_only_to_the_filters(tmp_path):

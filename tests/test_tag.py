@@ -111,3 +111,14 @@ def test_a_name_that_is_bundled_and_a_folder_is_an_error(tmp_path):
     shutil.copytree(ROOT / "idtools/models/ner", tmp_path / "ner")
     assert "./ner" in failure("tag", "-m", "ner", cwd=tmp_path)
     assert run("tag", "-m", "./ner", stdin="Ya\n", cwd=tmp_path).stdout == "Ya\tO\n"
+
+
+def test_pos_then_entities_give_the_benchmarks_three_columns():
+    tagged = run("tag", stdin=run("tag", "-m", "pos", stdin="Sari tiba di Bogor.").stdout).stdout
+    assert tagged.split("\n")[:5] == [
+        "Sari\tPROPN\tB-PER",
+        "tiba\tVERB\tO",
+        "di\tADP\tO",
+        "Bogor\tPROPN\tB-LOC",
+        ".\tPUNCT\tO",
+    ]

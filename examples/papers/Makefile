@@ -9,7 +9,7 @@ EXAMPLES := $(dir $(lastword $(MAKEFILE_LIST)))..
 IDTOOLS_DATA ?= $(EXAMPLES)/../../shared/data
 WORK ?= build/papers
 SEEDS ?= 3
-# Add more where they download, such as indobenchmark/indobert-base-p1.
+# Another where it downloads, such as indobenchmark/indobert-base-p1.
 ENCODER ?= FacebookAI/xlm-roberta-base
 # For example, --device cuda.
 OPTIONS ?= --threads 1
@@ -17,6 +17,7 @@ OPTIONS ?= --threads 1
 NER := $(IDTOOLS_DATA)/ner/idner-news-2k
 POS := $(IDTOOLS_DATA)/pos/idn-tagged-corpus
 ENGLISH := $(IDTOOLS_DATA)/source/conll2003-en
+MBERT := google-bert/bert-base-multilingual-cased
 HELD_OUT := --exclude $(NER)/dev.txt --exclude $(NER)/test.txt
 TRAIN := id-train -v $(OPTIONS)
 PRETRAIN := id-pretrain -v $(OPTIONS)
@@ -28,8 +29,9 @@ PRETRAIN := id-pretrain -v $(OPTIONS)
 
 rows = $(addprefix $(WORK)/,$(addsuffix .tsv,$(1)))
 
-# Khairunnisa et al. (2020), Table 5, and the thesis's Table 6.2.
-khairunnisa: $(call rows,fasttext flair fasttext-flair frozen-encoder as-published)
+# Khairunnisa et al. (2020), Table 5, and the thesis's Tables 6.2 and 6.6.
+khairunnisa: $(call rows,fasttext flair fasttext-flair as-published frozen-encoder frozen-mbert \
+    fine-tuned fine-tuned-mbert unmasked)
 # Fu et al. (2021): the comparison of models, and the ablation.
 fu: $(call rows,fu-bilstm-crf fu-neuralner fu-cnn-bilstm fu-cnn-bilstm-crf fasttext-flair hsa \
     hsa-no-character_global hsa-no-character_local hsa-no-word_global hsa-no-word_local adapted-encoder)
@@ -54,6 +56,10 @@ fasttext := $(LSTM) $(VECTORS) $(ONCE)
 flair := $(LSTM) $(LETTERS) $(ONCE)
 fasttext-flair := $(LSTM) $(VECTORS) $(LETTERS)
 frozen-encoder := --recipe $(EXAMPLES)/papers/frozen.toml --embed transformer=$(ENCODER)
+frozen-mbert := --recipe $(EXAMPLES)/papers/frozen.toml --embed transformer=$(MBERT) $(ONCE)
+fine-tuned := --encoder $(ENCODER)
+fine-tuned-mbert := --encoder $(MBERT) --epochs 5 $(ONCE)
+unmasked := --recipe fu-cnn-bilstm $(VECTORS) --set mask=false $(ONCE)
 adapted-encoder := --recipe $(EXAMPLES)/papers/frozen.toml --embed transformer=$(WORK)/mlm $(ONCE)
 as-published := --recipe khairunnisa $(VECTORS) $(LETTERS) $(ONCE)
 hsa := --arch hsa $(VECTORS) $(LETTERS)

@@ -59,16 +59,23 @@ class BothWays(nn.Module):
         )
 
 
+def guessing_layer(width: int, counts: Tensor) -> nn.Linear:
+    """A language model's output, which starts at how often each symbol was seen.
+
+    Left to learn that, the model saturates its states to do so, and they never recover.
+    """
+    layer = nn.Linear(width, len(counts))
+    layer.bias.data = (counts + 1).log() - counts.sum().log()
+    return layer
+
+
 class NeighbourLoss(nn.Module):
     """Guesses the next word from a forward state, and the last from a backward one."""
 
     def __init__(self, width: int, narrow: int, counts: Tensor) -> None:
-        """`counts` are how often each word was seen."""
         super().__init__()
         self.narrowing = nn.ModuleList(nn.Linear(width, narrow) for _ in range(2))
-        self.output = nn.Linear(narrow, len(counts))
-        # Left to learn the words' frequencies, it saturates its states to do so, and stays there.
-        self.output.bias.data = (counts + 1).log() - counts.sum().log()
+        self.output = guessing_layer(narrow, counts)
 
     def forward(self, states: Tensor, neighbours: Tensor) -> Tensor:
         """States [N, 2 * width] and word ids [2, N] to the loss: summed, and averaged both ways."""

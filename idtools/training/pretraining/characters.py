@@ -9,12 +9,14 @@ from torch import Tensor, nn
 from idtools.core.arrays import Array
 from idtools.core.block import Block
 from idtools.engine.stacked.feeders import Letters
+from idtools.neural.stacked.layers import guessing_layer
 from idtools.training.examples import Examples
 from idtools.training.learner import Start, Trainee
 from idtools.training.pretraining.language_model import EmbeddingModel, earlier_parts
 from idtools.training.stacked.parts import Part
 
 _LETTER_WIDTH = 64
+_COUNTED_SENTENCES = 1000
 _OPENING = "\n"
 _IGNORED = -100  # by cross_entropy
 
@@ -44,8 +46,12 @@ class CharacterLM(EmbeddingModel):
             earlier_parts(start.earlier, "charlm") if start.earlier else _new_parts(start)
         )
         self._feeders = [Letters(part.shape, part.tables) for part in self.parts]
+        sample = start.lessons.examples.take(start.lessons.sentences[:_COUNTED_SENTENCES])
+        letters, lengths = self._feeders[0].lines(sample)
+        seen = letters[np.arange(len(letters))[:, None] < lengths]
+        counts = torch.from_numpy(np.bincount(seen, minlength=self.parts[0].shape["letters"]))
         self._guessers = nn.ModuleList(
-            nn.Linear(part.shape["hidden"], part.shape["letters"]) for part in self.parts
+            guessing_layer(part.shape["hidden"], counts) for part in self.parts
         )
         network = nn.ModuleDict({"embedders": self.embedders, "output": self._guessers})
         self.trainee = Trainee(network=network, front_end=_InLetters()).on(start.device)

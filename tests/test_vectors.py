@@ -116,7 +116,10 @@ def test_ctrl_c_stops_fasttext(tmp_path, corpus):
     with subprocess.Popen(command("pretrain", "vectors", *options), stderr=subprocess.PIPE) as job:
         job.stderr.readline()
         job.send_signal(signal.SIGINT)
-        assert job.wait(60) == 130
+        try:
+            assert job.wait(60) == 130
+        finally:
+            job.kill()
     assert not list(tmp_path.iterdir())
 
 

@@ -62,6 +62,7 @@ def test_a_word_of_gloves_may_have_spaces(tmp_path):
         (FORMS["word2vec's binary"][:-9], "has 5 vectors"),
         (FORMS["compressed"][:-9], "cut off"),
         (b"\xfd7zXZ\0" + bytes(50), "damaged"),
+        ("a 1 2\rb 3 4\r", "end in CR"),
         ("a 1 nan\n", "not finite"),
         ("Sari tiba di Bogor\n", "no file of vectors"),
         ("", "no file of vectors"),

@@ -102,6 +102,8 @@ def _text_rows(
     for number, line in enumerate(lines, first):
         if not (fields := line.split()):
             continue
+        if b"\r" in line.strip():
+            raise DataError("its lines end in CR alone: save it with LF", path, number)
         try:
             if len(fields) <= width or (len(fields) > width + 1 and _is_number(fields[-width - 1])):
                 raise ValueError

@@ -51,7 +51,8 @@ def run_in_processes(tasks: Sequence[Task], jobs: int) -> Iterator[tuple[Task, O
                     outcome = task.failed(f"{ATTEMPTS} workers died on it, perhaps for memory")
                 yield task, outcome
     finally:
-        for process in processes.values():
+        for pipe, process in processes.items():
             process.terminate()
+            pipe.close()  # Python drops a signal's exception if it lands in a finaliser
         for process in processes.values():
             process.join()

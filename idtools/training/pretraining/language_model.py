@@ -15,7 +15,7 @@ from idtools.neural.stacked.network import embedder_for
 from idtools.training.examples import Examples
 from idtools.training.objectives import Objective
 from idtools.training.stacked.learner import load_part
-from idtools.training.stacked.parts import Part, held_by
+from idtools.training.stacked.parts import Part, held_by, tables_of
 
 
 class LanguageModel(Objective):
@@ -49,11 +49,7 @@ class EmbeddingModel(LanguageModel):
 
     def save(self, folder: Path, manifest: Manifest) -> None:
         weights = self.embedders.state_dict(prefix="embedders.")
-        tables = {
-            f"{place}.{name}": table
-            for place, part in enumerate(self.parts)
-            for name, table in part.tables.items()
-        }
+        tables = tables_of(self.parts)
         write_weights(folder, {name: own.numpy() for name, own in weights.items()}, tables)
         shapes = [{"kind": part.kind, "shape": part.shape} for part in self.parts]
         write_manifest(folder, replace(manifest, network={"embedders": shapes}))

@@ -17,7 +17,7 @@ from idtools.training.learner import Learner, Start, freeze
 from idtools.training.recipe import Recipe
 from idtools.training.stacked.graph import stacked_graph
 from idtools.training.stacked.memory import Memory
-from idtools.training.stacked.parts import Part, parts_of
+from idtools.training.stacked.parts import Part, parts_of, tables_of
 
 _HSA_CHARACTER_WIDTH = 64
 _SCALING_SENTENCES, _SPREAD = 1000, 0.5
@@ -121,9 +121,5 @@ def stacked_learner(start: Start) -> Learner:
         front_end=Stack(remembering),
         head=[network.crf.transitions],
         to_int8=partial(stacked_graph, network, Stack(feeders)),
-        tables={
-            f"{place}.{name}": table
-            for place, part in enumerate(parts)
-            for name, table in part.tables.items()
-        },
+        tables=tables_of(parts),
     )

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -39,6 +39,15 @@ class Part:
         for _, array in sorted({**self.weights, **self.tables}.items()):
             digest.update(np.ascontiguousarray(array).data)
         return {"kind": self.kind, "shape": self.shape, "digest": digest.hexdigest()}
+
+
+def tables_of(parts: Sequence[Part]) -> dict[str, Array]:
+    """Under the names by which a model folder gives each embedder its own."""
+    return {
+        f"{place}.{name}": table
+        for place, part in enumerate(parts)
+        for name, table in part.tables.items()
+    }
 
 
 def held_by(folder: ModelFolder, kind: str, is_frozen: bool = True) -> list[Part]:

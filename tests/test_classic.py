@@ -225,6 +225,10 @@ def test_a_map_file_as_people_write_it(tmp_path, text):
     assert found.split()[1::2] == ["NN", "NNU", "VBT", "Z", "CDP"]
 
 
+def test_an_empty_map_renames_nothing():
+    assert run("convert", "--map", "", stdin=PISCELDO).stdout == PISCELDO
+
+
 def test_bad_map_files(tmp_path):
     for line in ("NNU", "NNU,NNG NN", "NNU NN VB", "NNU="):
         (tmp_path / "map").write_text(f"NNC NN\n{line}\n")

@@ -40,7 +40,7 @@ def read_mapping(values: Sequence[str], encoding: str) -> dict[str, str]:
     """What --map says: pairs, and the names of files or presets."""
     pairs: list[tuple[str, str]] = []
     for value in values:
-        if "=" not in value or os.path.isfile(value):
+        if _items([value]) and ("=" not in value or os.path.isfile(value)):
             from idtools.formats.tag_map import read_tag_map
 
             pairs += read_tag_map(value, encoding)

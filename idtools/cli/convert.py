@@ -36,19 +36,7 @@ from idtools.cli.command import Filter, complain
     callback=options.comma_separated,
     help="Turn every other type to O, after --map.",
 )
-@click.option(
-    "--exclude",
-    multiple=True,
-    metavar="FILE",
-    help="Drop the sentences that this file has, ignoring case and punctuation. May be repeated.",
-)
-@click.option(
-    "--exclude-encoding",
-    default="utf-8",
-    metavar="NAME",
-    callback=options.encoding_name,
-    help="The encoding of the --exclude files, if not UTF-8.",
-)
+@options.exclusion
 @options.output
 @click.option(
     "--to",
@@ -79,13 +67,12 @@ def main(
     from idtools.formats.reader import Reader
     from idtools.formats.sink import open_output
     from idtools.formats.writer import Joiner, render, render_sentences
-    from idtools.jobs.conversion import Conversion, sentence_keys
+    from idtools.jobs.conversion import Conversion, excluded_keys
 
     reader = Reader(format_name, encoding, token_column, follow=True)
     with open_output(output) as write:
         mapping = options.read_mapping(renamings, map_encoding)
-        held_out = Reader(encoding=exclude_encoding)
-        excluded = sentence_keys(table for path in exclude for table in held_out.tables(path))
+        excluded = excluded_keys(exclude, exclude_encoding)
         conversion = Conversion(to, tag_column, scheme, mapping, keep, excluded, complain)
         joiner = Joiner(write)
         for path in files:

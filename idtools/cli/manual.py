@@ -6,7 +6,18 @@ from pathlib import Path
 
 import click
 
-from idtools.cli import convert, evaluate, pretrain, tag, tokenize, train
+from idtools.cli import (
+    align,
+    convert,
+    evaluate,
+    pretrain,
+    project,
+    tag,
+    tokenize,
+    train,
+    translate,
+    vote,
+)
 from idtools.cli.command import Filter
 from idtools.core.version import VERSION
 
@@ -17,6 +28,10 @@ COMMANDS: tuple[Filter, ...] = (
     pretrain.main,
     evaluate.main,
     convert.main,
+    translate.main,
+    align.main,
+    project.main,
+    vote.main,
 )
 _STATUSES = {
     "0": "All is well, or the reader of the output closed the pipe.",

@@ -108,6 +108,21 @@ def _files_or_stdin(
     return files or ["-"]
 
 
+def side_encoding(option: str) -> Callable[[Function], Function]:
+    return click.option(
+        f"--{option}-encoding",
+        default="utf-8",
+        metavar="NAME",
+        callback=encoding_name,
+        help=f"The encoding of a --{option} file, if not UTF-8.",
+    )
+
+
+def check_stdin(*paths: str | None) -> None:
+    if paths.count("-") > 1:
+        raise click.UsageError("stdin can be read only once")
+
+
 output = click.option(
     "-o",
     "--output",
@@ -146,14 +161,33 @@ mapping = _stacked(
         help="Rename span types, or POS tags. A type that becomes O is dropped. A file has an old "
         "and a new name on each line; pisceldo is one that ships.",
     ),
-    click.option(
-        "--map-encoding",
-        default="utf-8",
-        metavar="NAME",
-        callback=encoding_name,
-        help="The encoding of a --map file, if not UTF-8.",
-    ),
+    side_encoding("map"),
 )
+target = _stacked(
+    click.option(
+        "--target",
+        metavar="FILE",
+        help="The translations: columns, or text with a sentence a line. By default, each "
+        "sentence's `# translation` comment.",
+    ),
+    click.option(
+        "--target-from",
+        type=choice(*COLUMNS, "text"),
+        help="The format of --target. Found if not given.",
+    ),
+    side_encoding("target"),
+)
+exclusion = _stacked(
+    click.option(
+        "--exclude",
+        multiple=True,
+        metavar="FILE",
+        help="Drop the sentences that this file has, ignoring case and punctuation. May be "
+        "repeated.",
+    ),
+    side_encoding("exclude"),
+)
+quiet = click.option("-q", "--quiet", is_flag=True, help="Do not say what was left or dropped.")
 
 
 def training(batch_help: str) -> Callable[[Function], Function]:
@@ -182,6 +216,38 @@ def training(batch_help: str) -> Callable[[Function], Function]:
         device,
         threads,
     )
+
+
+def aligning(methods: click.Choice[str], method_help: str) -> Callable[[Function], Function]:
+    """What id-align and id-project share."""
+    return _stacked(
+        click.option("--method", type=methods, help=method_help),
+        click.option(
+            "--encoder",
+            metavar="NAME",
+            help="That of embed, by hub name or folder.  [default: sentence-transformers/LaBSE]",
+        ),
+        click.option(
+            "--layer",
+            type=click.IntRange(1),
+            metavar="N",
+            help="The layer that embed compares. By default 6, or two thirds up another encoder.",
+        ),
+        click.option(
+            "--symmetrise",
+            "symmetry",
+            type=choice("intersection", "union", "grow-diag", "grow-diag-final-and"),
+            help="How the two directions' links are joined. By default the first for embed, and "
+            "the last for eflomal.",
+        ),
+        device,
+        threads,
+    )
+
+
+def check_aligning(method: str | None, encoder: str | None, layer: int | None) -> None:
+    if (encoder or layer) and method not in (None, "embed"):
+        raise click.UsageError("--encoder and --layer are for --method embed")
 
 
 def check_fields(fields: Sequence[str], format_name: str | None) -> None:

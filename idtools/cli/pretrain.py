@@ -1,23 +1,30 @@
 """id-pretrain"""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from idtools.cli import options
-from idtools.cli.command import Filter
+from idtools.cli.command import Filter, complain
 from idtools.core.errors import require_extra, require_neural
 from idtools.training.recipe import DEFAULT_ENCODER, recipe_for
 
+if TYPE_CHECKING:
+    from idtools.core.block import Block
+
 _SHAPE = ("hidden", "layers", "vocabulary")
+_FITTED = ("epochs", "learning_rate")
+_LOOPED = ("seed", "batch_size", *_FITTED)
 _OWN_OPTIONS = {
-    "vectors": {"hidden"},
-    "charlm": {"init", "seed", "batch_size", *_SHAPE},
-    "bilm": {"init", "seed", "batch_size", *_SHAPE},
-    "mlm": {"encoder", "seed", "batch_size"},
+    "vectors": {"hidden", "fields", *_FITTED},
+    "map": {"dictionary", "refinements", "vocabulary"},
+    "charlm": {"init", "fields", *_LOOPED, *_SHAPE},
+    "bilm": {"init", "fields", *_LOOPED, *_SHAPE},
+    "mlm": {"encoder", "fields", *_LOOPED},
+    "translator": {"target", "exclude", *_LOOPED, *_SHAPE},
 }
 
 
@@ -29,6 +36,11 @@ _OWN_OPTIONS = {
         ("Character models, one each way.", "id-pretrain charlm -o letters news.txt"),
         ("Carry an English model over.", "id-pretrain bilm --init english -o carried news.txt"),
         ("Adapt XLM-R to the news.", "id-pretrain mlm -o news-encoder news.txt"),
+        (
+            "Move English vectors into the space of Indonesian ones.",
+            "id-pretrain map -o en-in-id.vec --dictionary en-id.txt en.bin id.bin",
+        ),
+        ("A translation model.", "id-pretrain translator -o en-id --target news.id news.en"),
     ],
 )
 @click.argument("kind", type=options.choice(*_OWN_OPTIONS))
@@ -38,7 +50,8 @@ _OWN_OPTIONS = {
     required=True,
     metavar="PATH",
     type=click.Path(path_type=Path),
-    help="A .bin or .vec file for vectors, else a folder. It appears only when whole.",
+    help="A .bin or .vec file for vectors, a .vec for map, else a folder. It appears only when "
+    "whole.",
 )
 @click.option(
     "--init",
@@ -53,18 +66,37 @@ _OWN_OPTIONS = {
     "hidden",
     type=click.IntRange(1, 4096),
     metavar="N",
-    help="Of a vector (100), or of each LSTM (charlm 256, bilm 192).",
+    help="Of a vector (100), of each LSTM (charlm 256, bilm 192), or of a translator (256).",
 )
 @click.option(
-    "--layers", type=click.IntRange(1, 16), metavar="N", help="Of LSTMs (charlm 1, bilm 2)."
+    "--layers",
+    type=click.IntRange(1, 16),
+    metavar="N",
+    help="Of LSTMs (charlm 1, bilm 2), or of a translator's encoder (3).",
 )
 @click.option(
     "--vocabulary",
     type=click.IntRange(1),
     metavar="N",
-    help="The characters (255) or words (5,000) that it learns to guess.",
+    help="The characters (255), words (5,000) or subwords (6,000) that it learns to guess. For "
+    "map, the words that it reads of each file (200,000).",
 )
-@options.training("Characters in a batch for charlm, words for bilm, subwords for mlm.")
+@click.option(
+    "--dictionary",
+    multiple=True,
+    metavar="FILE",
+    help="The word pairs that map starts from. By default, the words that both files have.",
+)
+@options.side_encoding("dictionary")
+@click.option(
+    "--refinements",
+    type=click.IntRange(0),
+    metavar="N",
+    help="How often map finds more pairs and fits again.  [default: 5]",
+)
+@options.target
+@options.exclusion
+@options.training("Characters in a batch for charlm, words for bilm, else subwords.")
 @options.reading(*options.COLUMNS, "text", *options.RECORDS, "tsv")
 @options.fields
 def main(
@@ -77,32 +109,56 @@ def main(
     format_name: str | None,
     encoding: str,
     token_column: str | None,
-    fields: tuple[str, ...],
+    dictionary_encoding: str,
+    target_from: str | None,
+    target_encoding: str,
+    exclude_encoding: str,
     **choices: Any,
 ) -> None:
-    """Make word vectors or a language model from unlabelled text.
+    """Make word vectors, a language model or a translation model from unlabelled text.
 
     vectors are fastText's. charlm is a pair of character models of Flair's kind, and bilm is of
     ELMo's: id-train takes all three with --embed. mlm goes on with a transformer's own pretraining,
-    for id-train --encoder. If a language model's run is killed, the same command goes on from its
-    last checkpoint. Needs the neural extra.
+    for id-train --encoder. map takes two files of vectors, and moves the first into the space of
+    the second; translator is a small Marian model, from parallel text: both are for id-translate.
+    If a model's run is killed, the same command goes on from its last checkpoint. All but map need
+    the neural extra.
     """
-    options.check_fields(fields, format_name)
-    given = {name for name, value in choices.items() if value is not None}
-    allowed = _OWN_OPTIONS[kind] | {"epochs", "learning_rate"}
+    given = {name for name, value in choices.items() if value not in (None, ())}
+    allowed = _OWN_OPTIONS[kind]
     fixed = {"hidden", "layers", *["vocabulary"] * (kind == "charlm")} if choices["init"] else set()
     for name in sorted(given - allowed | given & fixed):
-        option = "--width" if name == "hidden" else "--" + name.replace("_", "-")
+        option = next(own.opts[-1] for own in main.params if own.name == name)
         raise click.UsageError(f"{option} does not go with {'--init' if name in allowed else kind}")
-    if kind == "vectors" and device == "cuda":
-        raise click.UsageError("fastText runs on the CPU only")
-    recipe, verbose = recipe_for(kind, **choices), verbose or sys.stderr.isatty()
+    fields, dictionaries, refinements, target, exclude = map(
+        choices.pop, ("fields", "dictionary", "refinements", "target", "exclude")
+    )
+    options.check_fields(fields, format_name)
+    options.check_stdin(*files, target, *exclude, *dictionaries)
+    if kind in ("vectors", "map") and device == "cuda":
+        raise click.UsageError(f"{kind} runs on the CPU only")
+    if kind == "map" and len(files) != 2:
+        raise click.UsageError("map takes two files of vectors: the source's, then the target's")
+    verbose = verbose or sys.stderr.isatty()
 
     from idtools.core.machine import usable_cores
     from idtools.formats.reader import Reader
 
+    if kind == "map":
+        from idtools.formats.dictionaries import read_dictionary
+        from idtools.jobs.mapping import map_files
+
+        seeds = [
+            pair for path in dictionaries for pair in read_dictionary(path, dictionary_encoding)
+        ]
+        report = complain if verbose else lambda message: None
+        paths = Path(files[0]), Path(files[1])
+        map_files(output, paths, seeds, refinements, choices["vocabulary"], threads, report)
+        return
+
+    recipe = recipe_for(kind, **choices)
     reader = Reader(format_name, encoding, token_column, fields=fields)
-    text = (table for path in files for table in reader.tables(path))
+    text: Iterable[Block] = (table for path in files for table in reader.tables(path))
     if kind == "vectors":
         require_extra("neural", ["fasttext"], "training vectors")
         from idtools.training.pretraining.vectors import train_vectors
@@ -121,6 +177,13 @@ def main(
 
     from idtools.training.pretraining.pretrain import pretrain
 
+    if kind == "translator":
+        from idtools.formats.parallel import Parallel
+        from idtools.jobs.conversion import excluded_keys
+        from idtools.training.pretraining.translator import as_sentences
+
+        pairs = Parallel(target, Reader(target_from, target_encoding)).pairs(reader, files)
+        text = as_sentences(pairs, excluded_keys(exclude, exclude_encoding))
     pretrain(
         output, recipe, Setting((), text, earlier, Placement(device, threads=threads), verbose)
     )

@@ -1,7 +1,9 @@
 """id-train"""
 
+import os
 import sys
 from collections.abc import Sequence
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 from math import isfinite
 from pathlib import Path
@@ -33,6 +35,10 @@ def _fractions(
         (
             "Distil it into a small, fast model.",
             "id-train -o small --arch compact --teacher model --unlabelled news.txt train.conll",
+        ),
+        (
+            "With no labels in the language: learn what two teachers make of its text.",
+            "id-train -o model --teacher english --teacher dutch --unlabelled news.txt </dev/null",
         ),
         (
             "A BiLSTM-CRF over word vectors and characters.",
@@ -102,7 +108,8 @@ def _fractions(
     "teachers",
     multiple=True,
     metavar="MODEL",
-    help="Also learn from this model's view of the --unlabelled text. Several are averaged.",
+    help="Learn from this model's view of the --unlabelled text. Several are averaged. Labelled "
+    "data is then optional: name no file, and leave stdin empty.",
 )
 @click.option(
     "--unlabelled",
@@ -111,7 +118,21 @@ def _fractions(
     help="Text or columns for the teachers to label. May be repeated.",
 )
 @click.option(
-    "--head", type=options.choice("crf", "softmax"), help="By default crf; softmax with a teacher."
+    "--vote",
+    is_flag=True,
+    default=None,
+    help="Learn the teachers' majority, word by word, and not their mean probabilities.",
+)
+@click.option(
+    "--min-confidence",
+    type=click.FloatRange(0, 1),
+    metavar="P",
+    help="Leave out an unlabelled sentence if the teachers are less sure than this of any word.",
+)
+@click.option(
+    "--head",
+    type=options.choice("crf", "softmax"),
+    help="By default crf; softmax for a student without --vote.",
 )
 @click.option(
     "--scheme",
@@ -170,9 +191,12 @@ def main(
     is killed, the same command goes on from its last checkpoint. All but crf and maxent need the
     neural extra.
     """
+    may_lack_gold = bool(teachers) and list(files) == ["-"]
+    if may_lack_gold and (os.isatty(0) or "-" in (dev, test, *unlabelled)):
+        files = []
+    options.check_stdin(*files, dev, test, *unlabelled)
     for is_wrong, complaint in (
         (bool(teachers) != bool(unlabelled), "--teacher and --unlabelled go together"),
-        ([*files, dev, test, *unlabelled].count("-") > 1, "stdin can be read only once"),
         (folds and test, "give --folds or --test, not both"),
         (folds and teachers, "--folds does not go with --teacher, who may have seen the folds"),
     ):
@@ -186,7 +210,7 @@ def main(
     from idtools.formats.source import source_name
     from idtools.jobs.experiments import Experiment, without
     from idtools.jobs.models import find_model, load_tagger, use_writable_hub_cache
-    from idtools.training.corpus import Corpus, read_corpus
+    from idtools.training.corpus import Corpus, NoSentences, read_corpus
     from idtools.training.recipe_file import Misfit, compose, read_recipe, read_settings
     from idtools.training.train import Setting, train
 
@@ -214,10 +238,18 @@ def main(
         reader = Reader(format_name, encoding, token_column)
         return read_corpus([(source_name(path), reader.tables(path)) for path in paths], tag_column)
 
-    gold, dev_corpus = read(*files), read(dev) if dev else None
+    gold = None
+    with suppress(NoSentences) if may_lack_gold else nullcontext():
+        gold = read(*files) if files else None
+    dev_corpus = read(dev) if dev else None
+    if not gold and (recipe.fraction < 1 or len(fractions) > 1 or (seeds and not (dev or test))):
+        raise click.UsageError(
+            "with no labelled data, --fraction has no use, and --seeds needs --dev"
+        )
     placement = Placement(device, threads=threads)
     placement.card(is_heavy=False)  # a missing card is known before any work
     taggers = [load_tagger(name, placement) for name in teachers]
+    gold = gold or Corpus.empty(bool(taggers[0].scheme))
     text = (table for path in unlabelled for table in Reader(encoding=encoding).tables(path))
     setting = Setting(taggers, text, earlier, placement, verbose or sys.stderr.isatty(), complain)
     use_writable_hub_cache()

@@ -65,6 +65,11 @@ class Decoder:
         self._mask_only = not transitions.any()
         self._continues = continuations(labels) & (scheme is not None)
 
+    @staticmethod
+    def of_scheme(labels: Sequence[str], scheme: Scheme | None) -> "Decoder":
+        """With no learnt transitions."""
+        return Decoder(labels, scheme, np.zeros((len(labels) + 1,) * 2))
+
     def best_paths(self, emissions: Array, bounds: Array) -> Array:
         """The label of each word on its sentence's best legal path."""
         if not len(emissions):

@@ -26,9 +26,13 @@ class OutputClosed(Exception):
     """Whoever reads the output wants no more, as `head` does. That is no failure."""
 
 
+def are_installed(packages: Iterable[str]) -> bool:
+    return all(map(find_spec, packages))
+
+
 def require_extra(extra: str, packages: Iterable[str], purpose: str) -> None:
     """Name the extra to install, before an import fails with a traceback."""
-    if not all(map(find_spec, packages)):
+    if not are_installed(packages):
         raise IdtoolsError(
             f"{purpose} needs the {extra} extra: run pip install '.[{extra}]' in idtools' checkout"
         )

@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -34,6 +36,14 @@ def segment_starts(ids: Array, bounds: Array, continues: Array) -> Array:
     return np.flatnonzero(fresh)
 
 
+class Span(NamedTuple):
+    """Within its sentence."""
+
+    start: int
+    stop: int
+    type: str
+
+
 @dataclass(frozen=True, eq=False)
 class Spans:
     """The spans of one block, in order. Types that differ only in case are one type."""
@@ -54,6 +64,22 @@ class Spans:
     def of_words(tags: Tags, bounds: Array) -> "Spans":
         """Each word as a span of its own, whose type is its tag."""
         return Spans(np.arange(len(tags)), np.arange(len(tags)) + 1, tags, bounds)
+
+    @staticmethod
+    def of(sentences: Sequence[Sequence[Span]], bounds: Array) -> "Spans":
+        """Each sentence's spans, in order."""
+        offsets = np.repeat(bounds[:-1], list(map(len, sentences)))
+        flat = [span for own in sentences for span in own]
+        starts, stops = np.array([span[:2] for span in flat], np.int64).reshape(-1, 2).T + offsets
+        return Spans(starts, stops, Tags.of([span.type for span in flat]), bounds)
+
+    def by_sentence(self, bounds: Array) -> list[list[Span]]:
+        """`bounds` are its own, with any empty sentences among them."""
+        cuts = self.starts.searchsorted(bounds)
+        offsets = np.repeat(bounds[:-1], np.diff(cuts))
+        starts, stops = ((own - offsets).tolist() for own in (self.starts, self.stops))
+        spans = list(map(Span, starts, stops, self.types.strings()))
+        return [spans[start:stop] for start, stop in pairwise(cuts.tolist())]
 
     def retyped(self, new_names: Sequence[str]) -> "Spans":
         """Give each of `types.names` a new name. An empty one drops its spans."""

@@ -107,9 +107,7 @@ ARCHITECTURES = {
 def architecture_of(folder: ModelFolder) -> Architecture:
     name = str(folder.manifest.architecture)
     if name in LANGUAGE_MODELS:
-        raise ModelError(
-            f"is no tagger: give it to id-train as {LANGUAGE_MODELS[name]}", folder.path
-        )
+        raise ModelError(f"is no tagger: it is for {LANGUAGE_MODELS[name]}", folder.path)
     if name not in ARCHITECTURES:
         cause = f"has the unknown architecture {quoted(name)}: upgrade idtools"
         raise ModelError(cause, folder.path)

@@ -1,10 +1,9 @@
 """Whether a model runs on the CPU or on a card, and in what numbers."""
 
 from dataclasses import dataclass
-from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
-from idtools.core.errors import NEURAL_PACKAGES, require_neural
+from idtools.core.errors import NEURAL_PACKAGES, are_installed, require_neural
 from idtools.core.machine import usable_cores
 
 if TYPE_CHECKING:
@@ -33,7 +32,7 @@ class Placement:
     def _card_would_pay(self, is_heavy: bool) -> bool:
         least = _BYTES_PER_CORE * (self.threads or usable_cores())
         is_large = self.input_bytes is None or self.input_bytes > least
-        return is_heavy and is_large and all(map(find_spec, NEURAL_PACKAGES))
+        return is_heavy and is_large and are_installed(NEURAL_PACKAGES)
 
     def card(self, is_heavy: bool) -> "Device | None":
         """The card to use, if any. Torch is imported only if there may be one."""

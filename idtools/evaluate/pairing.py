@@ -65,7 +65,7 @@ class Pairing:
         self, gold_tables: Iterable[Table], predicted_tables: Iterable[Table], source: str
     ) -> Iterator[Pair]:
         """Two files with the same tokens. `source` names the second."""
-        predictions = _Predictions(predicted_tables, self.predicted_wanted, source)
+        predictions = Predictions(predicted_tables, self.predicted_wanted, source)
         gold = None
         for table in self._filled(gold_tables):
             tags, bounds = predictions.matching(table)
@@ -91,12 +91,18 @@ def _alike(table: Table, gold: TagColumn, predicted: TagColumn) -> tuple[TagColu
     return gold, predicted
 
 
-class _Predictions:
-    """The predicted file, handed out in the gold file's portions."""
+class Predictions:
+    """A file of tags, handed out in the portions of another with the same tokens."""
 
-    def __init__(self, tables: Iterable[Table], wanted: str | None, source: str) -> None:
+    def __init__(
+        self,
+        tables: Iterable[Table],
+        wanted: str | None,
+        source: str,
+        leader: str = "the gold file",
+    ) -> None:
         self._tables = (table for table in tables if table.size)
-        self._wanted, self._source = wanted, source
+        self._wanted, self.source, self._leader = wanted, source, leader
         self.column: TagColumn | None = None
         self._first: Table | None = None
         self._tokens: list[str] = []
@@ -121,10 +127,10 @@ class _Predictions:
                 if ours != theirs:
                     where = f"{gold.source}:{gold.line_numbers[place]}"
                     cause = f"the token is {quoted(ours)}, but {quoted(theirs)} at {where}"
-                    raise DataError(cause, self._source, int(self._lines[place]))
+                    raise DataError(cause, self.source, int(self._lines[place]))
             place = len(self._tokens)
             raise gold.error(
-                f"{self._source} ends before this token, {quoted(gold.tokens[place])}", place
+                f"{self.source} ends before this token, {quoted(gold.tokens[place])}", place
             )
         tags, bounds = (
             Tags.of(self._tags[:size]),
@@ -157,5 +163,5 @@ class _Predictions:
     def finish(self) -> None:
         self._fill(1)
         if self._tokens:
-            cause = f"the gold file ends before this token, {quoted(self._tokens[0])}"
-            raise DataError(cause, self._source, int(self._lines[0]))
+            cause = f"{self._leader} ends before this token, {quoted(self._tokens[0])}"
+            raise DataError(cause, self.source, int(self._lines[0]))

@@ -101,6 +101,7 @@ def parse_table(text: str, layout: Layout, source: str, first_line: int) -> Tabl
         line_numbers=rows + first_line,
         document_markers=markers,
         headers=headers,
+        first_line=first_line,
     )
 
 

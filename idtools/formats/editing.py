@@ -47,7 +47,7 @@ def without_sentences(table: Table, dropped: Array) -> Table:
         kept[place] = True
         kept[place + 1 : place + 2] |= blank[place + 1 : place + 2]
     kept[list(table.headers)] = True
-    first_line = int(table.line_numbers[0] - table.rows[0])
+    first_line = table.first_line
     kept[: table.layout.preamble(first_line)] = True
     text = as_text([line for line, keep in zip(table.lines, kept.tolist(), strict=True) if keep])
     numbers = table.line_numbers[np.repeat(~dropped, np.diff(table.bounds))]

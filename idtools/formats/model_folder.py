@@ -24,11 +24,12 @@ WEIGHTS = "weights.safetensors"
 GRAPH = "int8.onnx"
 TOKENIZER = "tokenizer.json"
 TABLES = "tables."  # before the names of arrays that a front end reads, and no network holds
-# The folders that are no taggers, and how id-train takes each.
+# The folders that are no taggers, and what takes each.
 LANGUAGE_MODELS = {
-    "charlm": "--embed charlm=DIR",
-    "bilm": "--embed bilm=DIR",
-    "mlm": "--encoder DIR",
+    "charlm": "id-train --embed charlm=DIR",
+    "bilm": "id-train --embed bilm=DIR",
+    "mlm": "id-train --encoder DIR",
+    "translator": "id-translate --model DIR",
 }
 _DTYPES = {"F32": "f4", "F16": "f2", "I8": "i1", "U8": "u1", "U32": "u4", "U64": "u8"}
 _PICKLE_SUFFIXES = (".bin", ".pt", ".pth", ".pkl", ".pickle", ".ckpt")

@@ -86,9 +86,10 @@ class Reader:
 
     def _detect(self, text: str, source: str, is_cut: bool) -> Layout | str:
         told = self.format_name
-        if told == "text" or (self.whole_lines and not told and not self.fields):
+        are_lines = self.whole_lines and not told and not self.fields
+        if told == "text" or (are_lines and not self.reads_columns):
             return "text"
-        if told not in COLUMN_FORMATS and not self.token_column:
+        if told not in COLUMN_FORMATS and not self.token_column and not are_lines:
             if found := detect_records(text, source, told, self.fields):
                 return found
             if not self.reads_columns:
@@ -96,7 +97,8 @@ class Reader:
         lines = plain_lines(text)
         if is_cut and not text.endswith("\n"):
             lines = lines[: lines.rfind("\n", 0, -1) + 1] or lines
-        return detect_layout(lines, source, told, self.token_column)
+        layout = detect_layout(lines, source, told, self.token_column)
+        return "text" if are_lines and not isinstance(layout, Layout) else layout
 
     def _shows_format(self, text: str, paused: bool, source: str) -> bool:
         """Whether there is a chunk, or a pause after a record, a line of prose or a sentence."""

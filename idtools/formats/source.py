@@ -176,3 +176,10 @@ def read_lines(pieces: Iterable[str], source: str, encoding: str) -> Iterator[st
         refuse_failure(lines, source, line)
         line += lines.count("\n")
         yield lines
+
+
+def read_all_lines(path: str, encoding: str) -> Iterator[str]:
+    """Each line of a side file, without its end."""
+    name = source_name(path)
+    for run in read_lines(read_text(path, name, encoding, follow=False), name, encoding):
+        yield from run.split("\n")[:-1]

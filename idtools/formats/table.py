@@ -30,6 +30,7 @@ class Table(Block):
     line_numbers: Array  # each token's line in the source
     document_markers: Sequence[int] = ()  # counted as `rows` are
     headers: Sequence[int] = ()
+    first_line: int = 1  # of `text`, where that is the source's own
 
     @property
     def encoded(self) -> EncodedWords:

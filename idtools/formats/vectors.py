@@ -4,8 +4,8 @@ import struct
 from codecs import BOM_UTF8
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
-from itertools import chain
+from dataclasses import dataclass, replace
+from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
@@ -14,6 +14,7 @@ from xopen import xopen
 
 from idtools.core.arrays import Array
 from idtools.core.errors import DataError, IdtoolsError, first_line, require_extra
+from idtools.formats.sink import is_stream
 
 _FASTTEXT_MAGIC = struct.pack("<i", 793712314)
 _FASTTEXT_HEADER = struct.Struct("<8xi24xii24xi")  # its width, kind, buckets and words
@@ -54,20 +55,21 @@ class Vectors:
     ngrams: Ngrams | None = None
 
 
-def vectors_of(model: Any) -> Vectors:
+def vectors_of(model: Any, limit: int | None = None) -> Vectors:
     """From a fastText model's rows, since its builds differ on whether to normalise a vector."""
     words, rows = model.get_words(on_unicode_error="replace"), np.asarray(model.f.getInputMatrix())
+    size, words = len(words), words[:limit]
     table, arguments = rows[: len(words)].astype(np.float16), model.f.getArgs()
-    if len(rows) == len(words) or not arguments.maxn:
+    if len(rows) == size or not arguments.maxn:
         return Vectors(words, table)
     for place, word in enumerate(words):
         pieces = model.get_subwords(word, on_unicode_error="replace")[1]
         table[place] = rows[pieces].mean(0)
-    pieces = rows[len(words) :].astype(np.float16)
+    pieces = rows[size:].astype(np.float16)
     return Vectors(words, table, Ngrams(pieces, arguments.minn, arguments.maxn))
 
 
-def _read_fasttext(path: Path, header: bytes) -> Vectors:
+def _read_fasttext(path: Path, header: bytes, limit: int | None) -> Vectors:
     require_extra("neural", ["fasttext"], "a fastText .bin file")
     import fasttext
 
@@ -78,7 +80,7 @@ def _read_fasttext(path: Path, header: bytes) -> Vectors:
         raise DataError(
             "is truncated, compressed, piped or quantised, or a fastText classifier", path
         )
-    return vectors_of(fasttext.load_model(str(path)))
+    return vectors_of(fasttext.load_model(str(path)), limit)
 
 
 def _is_number(field: bytes) -> bool:
@@ -132,7 +134,7 @@ def _header_of(line: bytes) -> list[int] | None:
     return list(map(int, fields)) if len(fields) == 2 and all(map(bytes.isdigit, fields)) else None
 
 
-def _read_rows(file: IO[bytes], first: bytes, path: Path) -> Vectors:
+def _read_rows(file: IO[bytes], first: bytes, path: Path, limit: int | None) -> Vectors:
     lines, promised = iter(lambda: file.readline(_MAX_LINE), b""), None
     if header := _header_of(first):
         (promised, width), second = header, next(lines, b"")
@@ -148,10 +150,10 @@ def _read_rows(file: IO[bytes], first: bytes, path: Path) -> Vectors:
         raise DataError("is no file of vectors: expected a word, then numbers", path, 1)
     words, numbers = [], bytearray()
     with np.errstate(over="ignore"):
-        for word, row in rows:
+        for word, row in islice(rows, limit):
             words.append(word.decode(errors="replace"))  # word2vec cuts long words in mid-letter
             numbers += row.astype(np.float16).tobytes()
-    if not words or promised not in (None, len(words)):
+    if not words or (len(words) != limit and promised not in (None, len(words))):
         raise DataError(f"has {len(words):,} vectors, where its header says {promised:,}", path)
     return Vectors(words, np.frombuffer(numbers, np.float16).reshape(-1, width))
 
@@ -169,20 +171,45 @@ def _opened(path: Path) -> Iterator[IO[bytes]]:
             raise DataError(f"is cut off or damaged: {first_line(error)}", path) from None
 
 
-def has_vectors_header(path: Path) -> bool:
+def check_replaceable(path: Path) -> None:
+    """New vectors may take the place of earlier ones only."""
+    if is_stream(str(path)):
+        raise DataError("vectors go to a file, such as id.vec", path)
+    if not path.exists() or not path.stat().st_size:
+        return
     with _opened(path) as file:
         first = file.readline(_MAX_LINE)
-    return first.startswith(_FASTTEXT_MAGIC) or bool(_header_of(first))
+    if not (first.startswith(_FASTTEXT_MAGIC) or _header_of(first)):
+        raise DataError("exists and holds no earlier vectors, so it is left alone", path)
 
 
-def read_vectors(path: Path) -> Vectors:
-    """All but a fastText .bin may be compressed, or a pipe."""
+def write_vectors(path: Path, vectors: Vectors) -> None:
+    """As fastText's text."""
+    numbers = " %.5g" * vectors.table.shape[1] + "\n"
+    with xopen(path, "wt", encoding="utf-8", threads=0) as file:
+        file.write("{} {}\n".format(*vectors.table.shape))
+        for word, row in zip(vectors.words, vectors.table, strict=True):
+            file.write(word + numbers % tuple(row.tolist()))
+
+
+def read_vectors(path: Path, limit: int | None = None) -> Vectors:
+    """All but a fastText .bin may be compressed, or a pipe. `limit` takes only the first words."""
     with _opened(path) as file:
         first = file.readline(_MAX_LINE)
         if first.startswith(_FASTTEXT_MAGIC):
-            vectors = _read_fasttext(path, first + file.read(_FASTTEXT_HEADER.size))
+            vectors = _read_fasttext(path, first + file.read(_FASTTEXT_HEADER.size), limit)
         else:
-            vectors = _read_rows(file, first, path)
+            vectors = _read_rows(file, first, path, limit)
     if len(bad := np.flatnonzero(~np.isfinite(vectors.table).all(1))):
         raise DataError(f"the vector of {vectors.words[bad[0]]!r} is not finite in float16", path)
     return vectors
+
+
+def read_two_spaces(source_path: Path, target_path: Path, limit: int) -> tuple[Vectors, Vectors]:
+    """Only the source keeps its subwords."""
+    target = replace(read_vectors(target_path, limit), ngrams=None)
+    source = read_vectors(source_path, limit)
+    if (own := source.table.shape[1]) != (other := target.table.shape[1]):
+        cause = f"its vectors have {own} numbers, but those of {target_path} have {other}"
+        raise DataError(cause, source_path)
+    return source, target

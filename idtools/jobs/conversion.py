@@ -12,15 +12,17 @@ from idtools.core.schemes import SCHEMES
 from idtools.core.tags import split_tag
 from idtools.formats.convert import Converter
 from idtools.formats.editing import with_column, without_sentences
+from idtools.formats.reader import Reader
 from idtools.formats.table import Table
 from idtools.formats.tag_columns import TagColumn, gold_column
 
 
-def sentence_keys(tables: Iterable[Table]) -> set[str]:
+def excluded_keys(paths: Iterable[str], encoding: str) -> set[str]:
     """Each sentence's key. Sentences that share a line of text also count as one."""
     keys: set[str] = set()
-    for table in tables:
-        keys.update(*_keys(table))
+    for path in paths:
+        for table in Reader(encoding=encoding).tables(path):
+            keys.update(*_keys(table))
     return keys
 
 

@@ -6,13 +6,23 @@ import re
 import tempfile
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from idtools.core.errors import ModelError, listed, require_neural
 from idtools.core.machine import cache_folder
 from idtools.engine.loading import load_folder
 from idtools.engine.placement import Placement
 from idtools.engine.tagger import Tagger
-from idtools.formats.model_folder import FORMAT_VERSION, MANIFEST, new_model, refuse_pickles
+from idtools.formats.model_folder import (
+    FORMAT_VERSION,
+    MANIFEST,
+    ModelFolder,
+    new_model,
+    refuse_pickles,
+)
+
+if TYPE_CHECKING:
+    from idtools.engine.translator import Translator
 
 BUNDLED = Path(__file__).parent.parent / "models"
 _HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
@@ -81,6 +91,19 @@ def find_model(name: str | os.PathLike[str]) -> Path:
     if isinstance(name, str) and _HUB_NAME.fullmatch(name) and not path.parent.is_dir():
         return _converted(name, name)
     raise ModelError(f"no such model folder (the bundled models: {listed(bundled)})", name)
+
+
+def load_translator(name: str, placement: Placement, *settings: Any) -> "Translator":
+    """A folder or a hub name, in Hugging Face's format."""
+    path = Path(name)
+    if (path / MANIFEST).exists() and ModelFolder(path).manifest.architecture != "translator":
+        raise ModelError("is no translation model", name)
+    if not path.is_dir() and (path.exists() or (len(path.parts) > 1 and path.parent.is_dir())):
+        raise ModelError("no such model folder", name)
+    use_writable_hub_cache()
+    from idtools.engine.translator import Translator
+
+    return Translator(name, placement, *settings)
 
 
 def load_tagger(name: str | os.PathLike[str], placement: Placement) -> Tagger:

@@ -1,5 +1,6 @@
 """Models and tokenizers from the Hugging Face hub, or from a folder in its format."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -7,7 +8,9 @@ from typing import Any
 from tokenizers import Tokenizer
 from transformers import (
     AutoConfig,
+    AutoModel,
     AutoModelForMaskedLM,
+    AutoModelForSeq2SeqLM,
     AutoModelForTokenClassification,
     AutoTokenizer,
     BertTokenizerFast,
@@ -18,6 +21,7 @@ from idtools.core.errors import ModelError, first_line, listed
 from idtools.neural.transformer import ATTENTION
 
 _MAX_WINDOW = 256
+_NOT_NEEDED = re.compile(r"\bpooler\.|\bembed_positions\.")  # unused, or not learnt
 
 
 @contextmanager
@@ -71,8 +75,9 @@ def _load(
         )
     # Whatever is missing has been drawn at random, in silence.
     missing = list(report["missing_keys"])
-    encoder = [key for key in missing if key.startswith(model.base_model_prefix + ".")]
-    if encoder := [key for key in encoder if ".pooler." not in key]:
+    prefix = "" if model.base_model is model else model.base_model_prefix + "."
+    encoder = [key for key in missing if key.startswith(prefix)]
+    if encoder := [key for key in encoder if not _NOT_NEEDED.search(key)]:
         raise ModelError(f"lacks weights: {listed(encoder, 3)}", name)
     if head and any(head in key for key in missing):
         raise ModelError(
@@ -100,6 +105,20 @@ def load_encoder(name: str, labels: list[str]) -> Any:
 def load_masked_model(name: str) -> Any:
     """If it comes without its head for guessing words, that starts at random."""
     return _load(name, head=None, loader=AutoModelForMaskedLM)
+
+
+def load_lower_layers(name: str, count: int | None) -> Any:
+    """An encoder cut off at a layer: by default, two thirds of the way up."""
+    with _loading(name):
+        config = AutoConfig.from_pretrained(name, trust_remote_code=False)
+        depth = config.num_hidden_layers
+    if config.is_encoder_decoder or (count or 0) > depth:
+        raise ModelError(f"is no encoder with a layer {count or depth}", name)
+    return _load(name, None, AutoModel, num_hidden_layers=count or max(2 * depth // 3, 1))
+
+
+def load_translator(name: str) -> Any:
+    return _load(name, None, AutoModelForSeq2SeqLM)
 
 
 def load_classifier(name: str) -> Any:

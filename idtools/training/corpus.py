@@ -22,12 +22,20 @@ _DEV_SHARE = 0.1
 _MAX_DEV_SENTENCES = 2000
 
 
+class NoSentences(DataError):
+    pass
+
+
 @dataclass(frozen=True, eq=False)
 class Corpus:
     source: str
     block: Block
     tags: Tags
     marks_spans: bool
+
+    @staticmethod
+    def empty(marks_spans: bool) -> "Corpus":
+        return Corpus("nothing", Block.of([]), Tags.of([]), marks_spans)
 
     def spans(self) -> Spans:
         return Spans.read(self.tags, self.block.bounds)
@@ -58,7 +66,7 @@ def read_corpus(files: Iterable[tuple[str, Iterable[Table]]], tag_column: str | 
                 blocks.append(Block(table.tokens, table.bounds))
                 tags += column.read(table).strings()
         if column is None:
-            raise DataError("has no sentences", name)
+            raise NoSentences("has no sentences", name)
         kinds.add(column.marks_spans)
         if len(kinds) > 1:
             raise DataError(
@@ -132,5 +140,7 @@ def hold_out(
     order = np.random.default_rng(0).permutation(len(examples))
     size = min(max(round(_DEV_SHARE * len(order)), 1), limit)
     dev = examples.take(np.sort(order[:size]))
-    corpus = Corpus(source, dev, Tags(targets.labels, dev.rows), bool(targets.scheme))
+    corpus = Corpus(
+        source, dev, Tags(targets.labels, targets.likeliest[dev.rows]), bool(targets.scheme)
+    )
     return examples.take(np.sort(order[size:])), corpus

@@ -11,12 +11,11 @@ from idtools.core.arrays import Array
 from idtools.core.block import Block
 from idtools.core.errors import DataError
 from idtools.core.overlap import sentence_key
-from idtools.core.tags import Tags
 from idtools.engine.tagger import Tagger
 from idtools.training.corpus import Corpus, check_dev, choose_labels, gold_examples, hold_out
 from idtools.training.examples import Examples, Targets, digest, joined
 from idtools.training.recipe import CLASSIC, Recipe
-from idtools.training.teachers import check_alike, soft_labels
+from idtools.training.teachers import check_alike, verdicts
 
 
 @dataclass(frozen=True)
@@ -46,8 +45,8 @@ def gold_lessons(
     examples = gold_examples(gold, targets).shortened(targets)
     if dev:
         check_dev(dev, targets)
-    elif recipe.architecture in CLASSIC:  # it has no epoch to choose
-        dev = Corpus(gold.source, Block.of([]), Tags.of([]), gold.marks_spans)
+    elif recipe.architecture in CLASSIC or not len(examples):
+        dev = Corpus.empty(gold.marks_spans)  # there is no epoch to choose, or no gold to spare
     else:
         examples, dev = hold_out(examples, targets, gold.source)
     if recipe.fraction < 1:  # for one seed, a smaller share lies within a larger
@@ -64,7 +63,8 @@ def with_soft_labels(
     if not blocks:
         raise DataError("the --unlabelled files have no sentences")
     labels, scheme = gold.targets.labels, gold.targets.scheme
-    targets = Targets.of(labels, scheme, soft_labels(teachers, blocks, labels))
+    found = verdicts(teachers, blocks, recipe.vote)
+    targets = Targets.of(labels, scheme, [own.log_probabilities for own in found])
     text = joined([gold.examples, *blocks])
     rows = np.concatenate([gold.examples.rows, np.arange(len(labels), len(targets.likeliest))])
     pooled = Examples(text.tokens, text.bounds, rows)
@@ -73,9 +73,18 @@ def with_soft_labels(
     dev_keys = gold.dev.sentence_keys
     kept = np.array([sentence_key(sentence) not in dev_keys for sentence in pooled.sentences()])
     kept[: len(gold.examples)] = True
-    pooled = pooled.take(np.flatnonzero(kept)).shortened(targets)
+    confidence = np.concatenate([own.confidence for own in found])
+    firsts = pooled.bounds[len(gold.examples) : -1] - gold.examples.size
+    kept[len(gold.examples) :] &= np.minimum.reduceat(confidence, firsts) >= recipe.min_confidence
+    if not kept[len(gold.examples) :].any() and (recipe.min_confidence or not kept.any()):
+        raise DataError(
+            "no --unlabelled sentence is left: all are dev's, or under --min-confidence"
+        )
+    pooled, dev = pooled.take(np.flatnonzero(kept)).shortened(targets), gold.dev
+    if not (len(gold.examples) or dev.block.size or recipe.architecture in CLASSIC):
+        pooled, dev = hold_out(pooled, targets, "the --unlabelled text")
 
     is_gold = pooled.rows[pooled.bounds[:-1]] < len(labels)
-    repeats = math.ceil(recipe.gold_share * len(pooled.tokens) / len(gold.examples.tokens))
+    repeats = math.ceil(recipe.gold_share * pooled.size / max(gold.examples.size, 1))
     again = np.tile(np.flatnonzero(is_gold), max(repeats - 1, 0))
-    return Lessons(pooled, targets, np.concatenate([np.arange(len(pooled)), again]), gold.dev)
+    return Lessons(pooled, targets, np.concatenate([np.arange(len(pooled)), again]), dev)

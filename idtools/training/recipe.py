@@ -68,6 +68,8 @@ class Recipe:
 
     # Distillation.
     temperature: Rate = 1.0
+    vote: bool = False  # learn the teachers' majority, not their mean probabilities
+    min_confidence: Share = 0.0  # in a sentence's least sure word, or the sentence is left out
     # A student does not overfit, so an early peak on dev is luck: these epochs are never kept.
     unsettled_share: Part = 0.0
     gold_share: Share = 0.05  # gold sentences are repeated until they are this much of an epoch
@@ -143,6 +145,9 @@ _DEFAULTS = {
     "charlm": replace(_LANGUAGE_MODEL, batch_size=4096, vocabulary=255),
     "bilm": replace(_LANGUAGE_MODEL, batch_size=1024, layers=2, hidden=192, learning_rate=3e-3),
     "mlm": replace(Recipe(**NO_AUGMENTATION), epochs=1, batch_size=2048, learning_rate=5e-5),
+    "translator": replace(
+        _PLAIN, epochs=8, batch_size=2400, layers=3, vocabulary=6000, learning_rate=1.5e-3
+    ),
 }
 _COMPACT_STUDENT = replace(
     _COMPACT,
@@ -160,7 +165,8 @@ def recipe_for(architecture: str, distilled: bool = False, **choices: Any) -> Re
     defaults = _DEFAULTS[architecture]
     if distilled:
         defaults = replace(
-            _COMPACT_STUDENT if architecture == "compact" else defaults, head="softmax"
+            _COMPACT_STUDENT if architecture == "compact" else defaults,
+            head="crf" if choices.get("vote") else "softmax",
         )
     if choices.get("epochs") is None and architecture in TAGGERS:
         defaults = replace(defaults, min_steps=200)

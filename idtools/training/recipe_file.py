@@ -25,6 +25,7 @@ from idtools.training.recipe import (
 
 PRETRAINED = ("vectors", "charlm", "bilm", "transformer")
 _COMMON = {"architecture", "scheme", "mask", "seed", "fraction", "epochs", "gold_share"}
+_OF_STUDENTS = {"vote", "min_confidence"}
 _HSA = {"hops", "character_global", "character_local", "word_global", "word_local"}
 _STACK = {"embeddings", "layers", "hidden", "word_dropout", "lm_weight", "vocabulary"}
 _OWN_KEYS = {
@@ -53,7 +54,7 @@ def _names(kind: type) -> set[str]:
 def _keys_of(architecture: str) -> set[str]:
     shared = _names(Recipe).difference(*_OWN_KEYS.values())
     return _OWN_KEYS[architecture] | (
-        _COMMON | NO_AUGMENTATION.keys() if architecture in CLASSIC else shared
+        _COMMON | _OF_STUDENTS | NO_AUGMENTATION.keys() if architecture in CLASSIC else shared
     )
 
 
@@ -182,7 +183,9 @@ def compose(
     if extra := given - _keys_of(architecture):
         raise Misfit(f"{listed(extra)}: not for the architecture {architecture}; see --arch")
     recipe = recipe_for(architecture, distilled, **values)
-    if distilled and (recipe.head == "crf" or recipe.scheme):
-        raise Misfit("a student has a softmax head, and its teacher's scheme")
+    if not distilled and (extra := {name for name in _OF_STUDENTS if values.get(name)}):
+        raise Misfit(f"{listed(extra)}: only with --teacher")
+    if distilled and ((recipe.head == "crf" and not recipe.vote) or recipe.scheme):
+        raise Misfit("a student has its teacher's scheme, and without --vote a softmax head")
     recipe = replace(recipe, encoder=None) if earlier else recipe
     return _with_sources(recipe, added) if architecture in STACKED else recipe

@@ -3,17 +3,23 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from tqdm import tqdm
 
 from idtools.core.arrays import Array
 from idtools.core.block import Block
+from idtools.core.decoder import Decoder
 from idtools.core.errors import ModelError, listed
 from idtools.core.machine import cache_folder
+from idtools.core.schemes import Scheme
+from idtools.core.spans import Spans
+from idtools.core.tags import Tags
 from idtools.engine.tagger import Tagger
 from idtools.formats.sink import whole_file
-from idtools.training.examples import digest
+from idtools.training.examples import Targets, digest
+from idtools.transfer.votes import vote_by_token, vote_on_tags
 
 _LEAST_LOG_PROBABILITY = -60.0
 
@@ -53,13 +59,34 @@ def _opinions(teacher: Tagger, blocks: Sequence[Block]) -> list[Array]:
     return [known[block] for block in blocks]
 
 
-def soft_labels(
-    teachers: Sequence[Tagger], blocks: Sequence[Block], labels: list[str]
-) -> list[Array]:
-    """For each block, the log of the teachers' mean probability of each label of each word."""
+class Verdict(NamedTuple):
+    log_probabilities: Array  # of each label of each word
+    confidence: Array  # the teachers' mean probability of each word's likeliest label
+
+
+def _majority(opinions: Array, bounds: Array, labels: list[str], scheme: Scheme | None) -> Array:
+    """Each teacher votes, word by word, with the legal sequence that it is surest of."""
+    decoder = Decoder.of_scheme(labels, scheme)
+    ballots = [Tags(labels, decoder.best_paths(own, bounds)) for own in opinions]
+    if scheme:
+        won = vote_by_token([Spans.read(tags, bounds) for tags in ballots]).write(scheme)
+    else:
+        won = vote_on_tags(ballots)
+    return Targets.of(labels, scheme).ids_of(won)
+
+
+def verdicts(teachers: Sequence[Tagger], blocks: Sequence[Block], vote: bool) -> list[Verdict]:
+    """For each block, in the first teacher's labels: their mean, or with `vote` their majority."""
+    labels, scheme = teachers[0].labels, teachers[0].scheme
     orders = [[teacher.labels.index(label) for label in labels] for teacher in teachers]
-    means = []
-    for opinions in zip(*(_opinions(teacher, blocks) for teacher in teachers), strict=True):
-        ordered = [opinion[:, order] for opinion, order in zip(opinions, orders, strict=True)]
-        means.append(np.log(np.exp(np.array(ordered, np.float32)).mean(0)).astype(np.float16))
-    return means
+    found = []
+    for block, *own in zip(blocks, *(_opinions(each, blocks) for each in teachers), strict=True):
+        opinions = np.array([a[:, order] for a, order in zip(own, orders, strict=True)], np.float32)
+        mean = np.exp(opinions).mean(0)
+        if vote:
+            won = _majority(opinions, block.bounds, labels, scheme)
+            certain = Targets.of(labels, scheme).log_probabilities
+            found.append(Verdict(certain[won], mean[np.arange(block.size), won]))
+        else:
+            found.append(Verdict(np.log(mean).astype(np.float16), mean.max(1)))
+    return found

@@ -5,6 +5,7 @@ Each rule is array work over all the tokens, and none looks from one text into a
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -60,6 +61,10 @@ class Tokenized(Located):
 
     def split_at_markup(self, firsts: Array, stops: Array) -> dict[int, tuple[str, Ranges]]:
         return self._cleaned.split_at_markup(self._starts[firsts], self._ends[stops - 1])
+
+    def tokens_by_text(self) -> list[list[str]]:
+        cuts = self.bounds[self.text_bounds].tolist()
+        return [self.tokens[start:stop] for start, stop in pairwise(cuts)]
 
     def spaced(self) -> Array:
         """Whether white space follows each token."""

@@ -26,6 +26,7 @@ _MODELS = {
     "charlm": "idtools.training.pretraining.characters:CharacterLM",
     "bilm": "idtools.training.pretraining.bidirectional:BidirectionalLM",
     "mlm": "idtools.training.pretraining.masked:MaskedLM",
+    "translator": "idtools.training.pretraining.translator:Translation",
 }
 _NO_LABELS = Targets.of(["_"], None)
 _MAX_DEV_SENTENCES = 500

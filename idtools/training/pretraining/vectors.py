@@ -5,14 +5,13 @@ from collections.abc import Iterable
 from pathlib import Path
 
 import fasttext
-from xopen import xopen
 
 from idtools.core.block import Block
 from idtools.core.children import in_child
 from idtools.core.errors import DataError, IdtoolsError, first_line
-from idtools.formats.sink import is_stream, whole_file
+from idtools.formats.sink import whole_file
 from idtools.formats.source import COMPRESSED
-from idtools.formats.vectors import has_vectors_header, read_vectors, vectors_of
+from idtools.formats.vectors import check_replaceable, read_vectors, vectors_of, write_vectors
 from idtools.training.recipe import Recipe
 
 _LEAST_COUNT = 3
@@ -32,11 +31,7 @@ def _fit(text: str, output: Path, is_text: bool, settings: dict[str, float]) -> 
         model.save_model(str(output))
         read_vectors(output)  # fastText does not check its writes
         return
-    vectors = vectors_of(model)
-    with xopen(output, "wt", encoding="utf-8", threads=0) as file:
-        file.write("{} {}\n".format(*vectors.table.shape))
-        for word, row in zip(vectors.words, vectors.table, strict=True):
-            file.write(" ".join([word, *map("{:.5g}".format, row.tolist())]) + "\n")
+    write_vectors(output, vectors_of(model))
 
 
 def train_vectors(
@@ -46,10 +41,7 @@ def train_vectors(
     is_text = bool({".vec", ".txt"} & {suffix.lower() for suffix in output.suffixes[-2:]})
     if not is_text and output.suffix[1:].lower() in COMPRESSED:
         raise DataError("fastText cannot read a compressed .bin: drop the suffix", output)
-    if is_stream(str(output)):
-        raise DataError("vectors go to a file, such as id.bin or id.vec", output)
-    if output.exists() and output.stat().st_size and not has_vectors_header(output):
-        raise DataError("exists and holds no earlier vectors, so it is left alone", output)
+    check_replaceable(output)
     with whole_file(output) as partial, tempfile.NamedTemporaryFile() as lines:
         words = 0
         for block in text:

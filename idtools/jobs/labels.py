@@ -1,0 +1,48 @@
+"""The labels that are to cross into another language, from one block after another."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from idtools.core.schemes import SCHEMES, Scheme, Shape, detect_scheme
+from idtools.core.spans import Spans
+from idtools.core.tags import Tags
+from idtools.formats.table import Table
+from idtools.formats.tag_columns import TagColumn, gold_column, tag_columns
+
+
+@dataclass
+class Labels:
+    wanted: str | None
+    needed_for: str | None = None  # what cannot do without spans
+    find: Callable[[Table, str | None], TagColumn] = gold_column
+    _columns: dict[str, TagColumn | None] = field(default_factory=dict)  # of each file
+    _shapes: Counter[Shape] = field(default_factory=Counter)
+
+    def column(self, table: Table) -> TagColumn | None:
+        if table.size and table.source not in self._columns:
+            is_found = self.wanted or self.needed_for or tag_columns(table)
+            found = self.find(table, self.wanted) if is_found else None
+            if self.needed_for and found and not found.marks_spans:
+                raise table.error(
+                    f"{self.needed_for} needs span tags, which column {found} has not"
+                )
+            self._columns[table.source] = found
+        return self._columns.get(table.source)
+
+    def read(self, table: Table) -> Tags | Spans | None:
+        """Spans, or opaque tags, or nothing."""
+        if not (table.size and (column := self.column(table))):
+            return None
+        tags = column.read(table)
+        if not column.marks_spans:
+            return tags
+        spans = Spans.read(tags, table.bounds)
+        self._shapes.update(spans.shapes(tags))
+        return spans
+
+    @property
+    def scheme(self) -> Scheme:
+        """BIO, unless the spans so far mark their ends."""
+        found = detect_scheme(self._shapes)
+        return found if found.name in ("bioes", "bilou") else SCHEMES["bio"]

@@ -1,0 +1,1 @@
+"""Carrying labels from one language to another: translation, projection and votes."""

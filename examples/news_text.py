@@ -42,7 +42,7 @@ def texts(data: Path) -> Iterator[str]:
             for line in file:
                 for paragraph in json.loads(line)["paragraphs"]:
                     yield from map(" ".join, paragraph)
-    for path in sorted((data / "news/dumps").iterdir()):
+    for path in sorted(data.glob("news/dumps/*")):
         if path.name != "cut-off.json":
             yield from dump_texts(path)
     for name in PARALLEL:

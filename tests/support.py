@@ -192,3 +192,25 @@ def tiny_encoder(folder, kind, labels=None, **shape):
     model.base_model.embeddings.position_embeddings.weight.data *= 0.1
     model.save_pretrained(folder)
     return folder
+
+
+def tagged(*sentences):
+    """Columns from `Sari/B-PER pergi`: a word without a tag has O."""
+    rows = [[[*word.split("/"), "O"][:2] for word in own.split()] for own in sentences]
+    return "".join("".join("\t".join(row) + "\n" for row in own) + "\n" for own in rows)
+
+
+def untagged(columns):
+    """The reverse, from the first and last columns, without the comments."""
+    sentences = []
+    for group in columns.split("\n\n"):
+        rows = [line.split() for line in group.split("\n") if line and not line.startswith("# ")]
+        sentences += [" ".join(f"{row[0]}/{row[-1]}".removesuffix("/O") for row in rows)] * bool(
+            rows
+        )
+    return sentences
+
+
+def saved(path, text):
+    path.write_bytes(text.encode() if isinstance(text, str) else text)
+    return path

@@ -15,7 +15,7 @@ from idtools.cli import manual, options
 from idtools.core.schemes import SCHEMES
 from idtools.formats.source import FAILURE_MARKER
 
-COMMANDS = ["tag", "tokenize", "train", "pretrain", "eval", "convert"]
+COMMANDS = [command.name.removeprefix("id-") for command in manual.COMMANDS]
 FILTERS = ["tag", "convert"]
 SENTENCE = b"Sari B-PER\npergi O\n\n"
 LONG = as_conll(invented_corpus(20_000, 0))

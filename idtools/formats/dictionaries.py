@@ -9,7 +9,7 @@ from string import ascii_lowercase, ascii_uppercase, digits
 from xopen import xopen
 
 from idtools.core.errors import DataError, first_line, quoted
-from idtools.formats.source import read_all_lines, source_name
+from idtools.formats.source import read_all_lines, side_file, source_name
 
 WordPair = tuple[str, str]
 
@@ -20,6 +20,7 @@ _REMARKS = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|<[^<>]*>|\{[^{}]*\}| \d+\.$")
 _MAX_WORDS = 6  # more is an explanation, not a translation
 _SEPARATORS = "\t,;|=:"
 _ALTERNATIVES = re.compile(r"[,;] ")
+_PROSE_COMMA = re.compile(r"^[^,\t;|=: ]+ [^,\t;|=:]*, .*")
 _SCORE = re.compile(r"(?<=\S)[ \t]+-?\d*\.\d+(?:e-?\d+)?$")
 
 
@@ -73,7 +74,7 @@ def _read_dictd(stem: str, encoding: str) -> list[WordPair]:
 def _fields(line: str, separator: str | None) -> list[str]:
     if separator is None:
         fields = line.split(None, 1)
-        return [fields[0], *(_SCORE.sub("", rest) for rest in fields[1:])]
+        return [fields[0], *(_SCORE.sub("", rest) for rest in map(str.strip, fields[1:]))]
     if '"' in line and separator != "\t" and len(line) < csv.field_size_limit():
         return next(csv.reader([line], delimiter=separator, skipinitialspace=True))
     return line.split(separator)
@@ -82,15 +83,19 @@ def _fields(line: str, separator: str | None) -> list[str]:
 def _read_list(path: str, encoding: str) -> list[WordPair]:
     lines = {
         number: line
-        for number, raw in enumerate(read_all_lines(path, encoding), 1)
-        if (line := raw.strip()).strip(_SEPARATORS + " ") and not line.startswith("# ")
+        for number, line in enumerate(read_all_lines(path, encoding), 1)
+        if line.strip().strip(_SEPARATORS) and not line.startswith("# ")
     }
     # `bank tepi, bank` is no line of CSV.
-    sample = [
-        line.replace(", ", " ") if " " in line.split(",")[0] else line for line in lines.values()
-    ]
+    sample = [_PROSE_COMMA.sub("", line.strip()) for line in lines.values()]
+    sample = [line for line in sample if not line.isalpha()]  # a title, or a word left to do
     separator = next(
-        (own for own in _SEPARATORS if sum(own in line for line in sample) > len(sample) / 2), None
+        (
+            own
+            for own in _SEPARATORS
+            if sum(own in line for line in sample) >= max(len(sample) / 2, 1)
+        ),
+        None,
     )
     pairs: list[WordPair] = []
     for number, line in lines.items():
@@ -111,6 +116,8 @@ def read_dictionary(path: str, encoding: str) -> list[WordPair]:
     is_dictd = path.endswith((".index", ".dict.dz")) or (
         Path(stem + ".index").exists() and (stem != path or not Path(path).exists())
     )
-    if not (pairs := _read_dictd(stem, encoding) if is_dictd else _read_list(path, encoding)):
+    with side_file("dictionary"):
+        pairs = _read_dictd(stem, encoding) if is_dictd else _read_list(path, encoding)
+    if not pairs:
         raise DataError("has no pair of a word and its translation", source_name(path))
     return pairs

@@ -23,7 +23,7 @@ from idtools.formats.sides import (
     split_tokens,
     word_numbers,
 )
-from idtools.formats.source import read_all_lines, source_name
+from idtools.formats.source import read_all_lines, side_file, source_name
 
 Item = TypeVar("Item")
 
@@ -128,9 +128,10 @@ class Parallel:
             )
 
     def _sentences(self, sides: Iterable[Side]) -> Iterator[Sentence]:
-        for side in sides:
-            self._is_text = side.texts is not None
-            yield from side.sentences
+        with side_file("target"):
+            for side in sides:
+                self._is_text = side.texts is not None
+                yield from side.sentences
 
     def _check_step(self, side: Side, targets: list[Sentence], target_name: str) -> None:
         """Lines go up by one, or start again with another file, or both sides skip alike."""

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from idtools.core.errors import DataError
 from idtools.formats.conll import read_columns
 from idtools.formats.detect import detect_layout
+from idtools.formats.kinds import Kind, are_familiar
 from idtools.formats.layout import Layout
 from idtools.formats.records.detect import detect_records, may_become_records
 from idtools.formats.source import (
@@ -35,6 +36,14 @@ class Input(NamedTuple):
     format_name: str
     # Tables for the column formats, else articles. Given a `Reject`, it goes past bad records.
     read: Callable[[Reject | None], Iterator[Table] | Iterator[Articles]]
+
+
+def _has_sentences_in_rows(layout: Layout | str, lines: str) -> bool:
+    """Short sentences of one length, a line each, can pass for columns of an unknown tagset."""
+    if not isinstance(layout, Layout):
+        return False
+    is_tagged = Kind.SPAN_TAGS in layout.kinds or are_familiar([*layout.last_values])
+    return is_tagged or layout.separator != " " or layout.width == 1 or "\n\n" in lines
 
 
 @dataclass(frozen=True)
@@ -98,7 +107,7 @@ class Reader:
         if is_cut and not text.endswith("\n"):
             lines = lines[: lines.rfind("\n", 0, -1) + 1] or lines
         layout = detect_layout(lines, source, told, self.token_column)
-        return "text" if are_lines and not isinstance(layout, Layout) else layout
+        return "text" if are_lines and not _has_sentences_in_rows(layout, lines) else layout
 
     def _shows_format(self, text: str, paused: bool, source: str) -> bool:
         """Whether there is a chunk, or a pause after a record, a line of prose or a sentence."""

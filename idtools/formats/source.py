@@ -6,6 +6,7 @@ import re
 import select
 from collections import deque
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from itertools import chain
 from typing import IO, NamedTuple
 
@@ -183,3 +184,15 @@ def read_all_lines(path: str, encoding: str) -> Iterator[str]:
     name = source_name(path)
     for run in read_lines(read_text(path, name, encoding, follow=False), name, encoding):
         yield from run.split("\n")[:-1]
+
+
+@contextmanager
+def side_file(option: str) -> Iterator[None]:
+    """While it is read, an error that names --encoding names that of its own option."""
+    try:
+        yield
+    except DataError as error:
+        own = str(error).replace("--encoding", f"--{option}-encoding")
+        raise DataError(
+            own.replace("--from", f"--{option}-from") if option == "target" else own
+        ) from None

@@ -4,7 +4,7 @@ import re
 
 from idtools.core.errors import DataError, quoted
 from idtools.core.presets import find_preset
-from idtools.formats.source import read_lines, read_text
+from idtools.formats.source import read_lines, read_text, side_file
 
 _MAX_LINE = 1000
 _COMMENT = re.compile(r"#(?![\t=])")
@@ -33,7 +33,8 @@ def _unquoted(name: str) -> str:
 
 def read_tag_map(name: str, encoding: str) -> list[tuple[str, str]]:
     path = str(find_preset(name, ".map"))
-    text = "".join(read_lines(read_text(path, name, encoding, follow=False), name, encoding))
+    with side_file("map"):
+        text = "".join(read_lines(read_text(path, name, encoding, follow=False), name, encoding))
     pairs = []
     for number, line in enumerate(map(str.strip, text.split("\n")), 1):
         comment = _COMMENT.match(line) or _REMARK.search(line[:_MAX_LINE])

@@ -13,6 +13,7 @@ from idtools.core.tags import split_tag
 from idtools.formats.convert import Converter
 from idtools.formats.editing import with_column, without_sentences
 from idtools.formats.reader import Reader
+from idtools.formats.source import side_file
 from idtools.formats.table import Table
 from idtools.formats.tag_columns import TagColumn, gold_column
 
@@ -20,9 +21,10 @@ from idtools.formats.tag_columns import TagColumn, gold_column
 def excluded_keys(paths: Iterable[str], encoding: str) -> set[str]:
     """Each sentence's key. Sentences that share a line of text also count as one."""
     keys: set[str] = set()
-    for path in paths:
-        for table in Reader(encoding=encoding).tables(path):
-            keys.update(*_keys(table))
+    with side_file("exclude"):
+        for path in paths:
+            for table in Reader(encoding=encoding).tables(path):
+                keys.update(*_keys(table))
     return keys
 
 

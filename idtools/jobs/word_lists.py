@@ -8,6 +8,7 @@ from idtools.core.errors import DataError
 from idtools.core.machine import usable_cores
 from idtools.formats.dictionaries import read_dictionary
 from idtools.formats.reader import Reader
+from idtools.formats.source import side_file
 from idtools.formats.vectors import read_two_spaces
 from idtools.transfer.evidence import Evidence
 from idtools.transfer.lexicon import Lexicon, chained, direct
@@ -27,7 +28,8 @@ def load_words(
 ) -> WordTranslator:
     read = cache(partial(read_dictionary, encoding=dictionary_encoding))
     text = (table for path in evidence for table in Reader(encoding=evidence_encoding).tables(path))
-    usage = Evidence.of(text) if evidence else Evidence.bundled()
+    with side_file("evidence"):
+        usage = Evidence.of(text) if evidence else Evidence.bundled()
     senses = [sense for path in dictionaries for sense in direct(read(path))]
     for first, second in pivots:
         if not (found := chained(read(first), read(second), usage)):

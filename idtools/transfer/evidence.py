@@ -12,6 +12,7 @@ from idtools.core.presets import find_preset
 from idtools.formats.source import read_all_lines
 
 _NAME_SHARE = 0.8
+_ACCEPTED_SPELLING = 0.1
 _UNSEEN_PHRASE = 0.1  # against its rarest word
 
 
@@ -51,6 +52,10 @@ class Evidence:
     def is_name(self, phrase: str) -> bool:
         capitalised = self.as_name(phrase)
         return capitalised > _NAME_SHARE * (capitalised + self.ordinary(phrase))
+
+    def prefers(self, translation: str, name: str) -> bool:
+        """Whether a name is hardly written as it is, against this translation."""
+        return self.as_name(name) <= _ACCEPTED_SPELLING * self.as_name(translation)
 
 
 def _is_word(token: str) -> bool:

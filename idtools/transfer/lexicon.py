@@ -10,7 +10,6 @@ from idtools.transfer.evidence import Evidence
 _UNSEEN = 0.5  # the count of a word that the evidence lacks
 _CHAINED = 0.5  # a way through a pivot has two chances to go wrong
 _SAME = 0.1  # lists that were made by machine pair most words with themselves
-_ACCEPTED_SPELLING = 0.1  # a name stays if it is this common, against its translation
 
 
 class Sense(NamedTuple):
@@ -72,7 +71,8 @@ class Lexicon:
         senses = self._senses.get(key, ())
         others = [sense for sense in senses if sense.target.lower() != key]
         # With nothing to go by, a place is likelier to have a translation than to be a word.
-        trusts = is_place and len(others) == len(senses)
+        may_stay = len(others) < len(senses)
+        trusts = is_place and not may_stay and not evidence.as_name(name)
 
         def is_name(sense: Sense) -> bool:
             if sense.source[0].isupper() and sense.target[0].isupper():
@@ -84,13 +84,7 @@ class Lexicon:
             )
 
         best = self._best(list(filter(is_name, others)), is_capitalised=True)
-        if (
-            best
-            and " " not in name
-            and evidence.as_name(name) > _ACCEPTED_SPELLING * evidence.as_name(best)
-        ):
-            return None
-        return best
+        return None if best and may_stay and not evidence.prefers(best, name) else best
 
     def has_real(self, word: str) -> bool:
         """Whether it has a translation other than itself, or is a word of the target too."""

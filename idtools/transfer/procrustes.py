@@ -37,8 +37,8 @@ def _rotation(sources: Array, targets: Array, pairs: Array) -> Array:
 
 
 def _mutual(sources: Array, targets: Array, threads: int) -> Array:
-    forward, _ = Csls(sources, targets, threads).nearest(sources)
-    backward, _ = Csls(targets, sources, threads).nearest(targets)
+    forward = Csls(sources, targets, threads).nearest(sources)
+    backward = Csls(targets, sources, threads).nearest(targets)
     agreed = np.flatnonzero(backward[forward] == np.arange(len(sources)))
     return np.stack([agreed, forward[agreed]], 1)
 
@@ -46,7 +46,7 @@ def _mutual(sources: Array, targets: Array, threads: int) -> Array:
 def _precision(sources: Array, targets: Array, pairs: Array, threads: int) -> float:
     """The share of the pairs' source words whose nearest word is one of their translations."""
     words, right = np.unique(pairs[:, 0]), set(map(tuple, pairs.tolist()))
-    nearest, _ = Csls(sources, targets, threads).nearest(sources[words])
+    nearest = Csls(sources, targets, threads).nearest(sources[words])
     return float(
         np.mean([pair in right for pair in zip(words.tolist(), nearest.tolist(), strict=True)])
     )

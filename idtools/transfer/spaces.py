@@ -54,12 +54,11 @@ class Csls:
         )
         self._is_exact[words] = True
 
-    def nearest(self, queries: Array) -> tuple[Array, Array]:
-        """The best target word for each of some source vectors, and its score."""
+    def nearest(self, queries: Array) -> Array:
+        """The best target word for each of some source vectors."""
         size = max(_BLOCK_CELLS // len(self._targets), 1)
         found = [self._nearest(queries[at : at + size]) for at in range(0, len(queries), size)]
-        best = np.concatenate([np.empty(0, int), *found])
-        return best, 2 * np.einsum("ij,ij->i", queries, self._targets[best]) - self._crowding[best]
+        return np.concatenate([np.empty(0, int), *found])
 
     def _nearest(self, queries: Array) -> Array:
         scores = self._in_blocks(np.asarray, queries, self._targets)

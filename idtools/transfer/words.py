@@ -56,7 +56,7 @@ class Neighbours:
         return self._rows.get(word, self._rows.get(word.lower(), self._rows.get(word.title())))
 
     def _nearest(self, vectors: Array) -> list[str]:
-        return [self._words[row] for row in self._search.nearest(vectors)[0].tolist()]
+        return [self._words[row] for row in self._search.nearest(vectors).tolist()]
 
     def __call__(self, words: Sequence[str]) -> dict[str, str]:
         """For those that have a vector."""
@@ -117,10 +117,7 @@ class WordTranslator:
         unknown = {
             name
             for name, type_, own in zip(names, types, found, strict=True)
-            if not own
-            and places.get(type_)
-            and " " not in name
-            and not self._evidence.as_name(name)
+            if not own and places.get(type_) and " " not in name
         }
         nearest = self._neighbours(sorted(unknown))
         real = {name: own for name, own in nearest.items() if self._may_rename(name, own)}
@@ -130,7 +127,8 @@ class WordTranslator:
         ]
 
     def _may_rename(self, name: str, nearest: str) -> bool:
-        return self._evidence.is_name(nearest) and are_alike(name.lower(), nearest.lower())
+        is_usual = self._evidence.is_name(nearest) and self._evidence.prefers(nearest, name)
+        return is_usual and are_alike(name.lower(), nearest.lower())
 
     def __call__(self, block: Block, spans: Spans | None) -> tuple[list[str], Array]:
         """The translation's tokens, and how many each word became. A name's all go to its first.

@@ -33,8 +33,8 @@ TYPES := id-convert --scheme bio --keep PER,ORG,LOC
 scores = $(addprefix $(WORK)/,$(addsuffix .test,$(1)))
 needs = $(filter $(WORK)/% $(DATA)/%,$(1))
 parts = $(subst -, ,$(1))
-# Every Nth sentence, as a token and its tag.
-every = id-convert --to conll $(2) | awk 'BEGIN { RS = ""; ORS = "\n\n" } NR % $(1) == 0'
+# Every Nth sentence of some files.
+every = awk 'BEGIN { RS = ""; ORS = "\n\n" } NR % $(1) == 0' $(2)
 
 SOURCES := en en-es-nl-de en-es-nl en-es-de en-nl-de es-nl-de
 
@@ -124,10 +124,10 @@ $(WORK)/en-in-id.vec: $(WORK)/en.bin $(WORK)/id.bin $(call muse,en-id)
 	id-pretrain map -v -o $@ --dictionary $(call muse,en-id) $(wordlist 1,2,$^)
 
 $(WORK)/id.bin: $(WORK)/all-news.txt
-	id-pretrain vectors $(OPTIONS) --epochs 10 -o $@ $<
+	id-pretrain vectors --threads 1 --epochs 10 -o $@ $<
 
 $(WORK)/en.bin: $(WORK)/all.en $(WORK)/source-en.conll
-	id-pretrain vectors $(OPTIONS) --epochs 10 -o $@ $^
+	id-pretrain vectors --threads 1 --epochs 10 -o $@ $^
 
 # ---- Neural translation.
 
@@ -164,9 +164,12 @@ $(WORK)/%.aligned: $(WORK)/%.tagged $(call side,id,%)
 $(WORK)/dev.conll: $(WORK)/news-valid.aligned $(NER)/dev.txt $(NER)/test.txt
 	id-project --drop-unmatched $< | id-convert $(HELD_OUT) -o $@
 
-$(WORK)/parallel.conll: $(patsubst %,$(WORK)/%.aligned,bbc bppt-eco bppt-int bppt-spo) $(WORK)/dev.conll
+$(WORK)/projected.conll: $(patsubst %,$(WORK)/%.aligned,bbc bppt-eco bppt-int bppt-spo) $(WORK)/dev.conll
 	id-project --drop-empty --drop-unmatched $(filter %.aligned,$^) | \
 	    id-convert $(HELD_OUT) --exclude $(WORK)/dev.conll -o $@
+
+$(WORK)/parallel.conll: $(WORK)/projected.conll
+	$(call every,2,$<) > $@
 
 # ---- Unlabelled text: the benchmark's training sentences without their tags, and news.
 

@@ -94,9 +94,7 @@ def test_files_of_unequal_length_give_both_counts(tmp_path, sources, targets):
     target = saved(tmp_path / "id.txt", "Sari sudah pergi.\n" * targets)
     source = tagged("Sari/B-PER has left .") * sources
     cause = failure("project", *SPELLING, "--target", target, "-o", tmp_path / "out", stdin=source)
-    assert cause.endswith(
-        f"id.txt: has {targets:,} sentences, but <stdin> has {sources:,} sentences"
-    )
+    assert f"id.txt: has {targets:,} sentences, but <stdin> has {sources:,} sentences" in cause
     assert not (tmp_path / "out").exists()
 
 
@@ -133,7 +131,7 @@ def test_bad_links_name_their_line(tmp_path, links, cause):
     )
 
 
-def test_bad_comments_name_their_line():
+def test_bad_comments_name_their_line(tmp_path):
     good = "# translation = Sari pergi\n# alignment = 0-0\n" + tagged("Sari/B-PER left")
     assert ":7: the link 0-5 is out" in failure("project", stdin=good + good.replace("0-0", "0-5"))
     assert ":6: this sentence has no `# translation" in failure(
@@ -141,6 +139,8 @@ def test_bad_comments_name_their_line():
     )
     unaligned = good.replace("# alignment = 0-0\n", "")
     assert ":7: this sentence has no `# alignment" in failure("project", stdin=good + unaligned)
+    files = saved(tmp_path / "a", good), saved(tmp_path / "b", unaligned)
+    assert "b:2: this sentence has no `# alignment" in failure("project", *files)
 
 
 def test_an_endless_sentence_is_refused_before_any_model_loads(tmp_path):

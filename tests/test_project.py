@@ -43,6 +43,7 @@ CASES = [
     # A word with no match takes the spare capital beside the rest, but a whole name takes none.
     ("in Bogor/B-LOC Regency/I-LOC", "di Kabupaten/B-LOC Bogor/I-LOC", ""),
     ("met Joko/B-PER", "bertemu Presiden Joko/B-PER", ""),
+    ("met Joko/B-PER Widodo/I-PER", "bertemu Presiden Joko/B-PER", ""),
     # Neighbours stay apart, and a name that comes twice goes where its links lead.
     ("Ani/B-PER and Budi/B-PER", "Budi/B-PER Ani/B-PER", "0-1 2-0"),
     ("Medan/B-ORG won in Medan/B-LOC", "Di Medan/B-LOC , Medan/B-ORG menang", "0-3 3-1"),
@@ -108,6 +109,25 @@ def test_a_pharaoh_file_counts_the_words_of_the_target_as_it_is(tmp_path, target
     options = "--target", saved(tmp_path / "id", target), "--alignments", links
     done = run("project", *options, stdin=tagged("to Egypt/B-LOC"))
     assert untagged(done.stdout) == ['" Kami ke Mesir/B-LOC , " katanya .']
+
+
+def test_a_name_is_not_grown_where_either_neighbour_could_be_its_own():
+    done = run("project", stdin=pair("West/B-LOC Java/I-LOC", "kata Gubernur Jawa Barat", ""))
+    assert (done.stdout, "entity was lost" in done.stderr) == ("", True)
+
+
+def test_links_that_may_count_the_source_s_text_need_saying_so(tmp_path):
+    source = "# text = Yes, we saw Egypt Monday\n" + tagged("Yes , we saw Egypt/B-LOC Monday")
+    target = "--target", saved(tmp_path / "id", "Ya, kami melihat Mesir Senin\n\n\n")
+    spaced = *target, "--alignments", saved(tmp_path / "spaced", "0-0 1-1 2-2 3-3 4-4\n\n")
+    assert "--links-count spaces" in failure("project", *spaced, stdin=source)
+    for options in (
+        [*spaced, "--links-count", "spaces"],
+        [*target, "--alignments", saved(tmp_path / "mixed", "4-3 5-4")],
+        [*target, "--alignments", saved(tmp_path / "tokens", "4-4"), "--links-count", "tokens"],
+    ):
+        done = run("project", *options, stdin=source)
+        assert untagged(done.stdout) == ["Ya , kami melihat Mesir/B-LOC Senin"]
 
 
 def test_the_plain_install_goes_by_spelling_and_says_so(tmp_path):

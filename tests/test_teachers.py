@@ -47,7 +47,7 @@ def test_a_vote_is_the_majority_s_tags_with_the_teachers_confidence(compact_mode
 def test_a_student_needs_no_labels(compact_model, corpus, tmp_path, options):
     text = "".join(" ".join(row[0] for row in own) + "\n" for own in invented_corpus(200, 5))
     lessons = "--teacher", compact_model, "--unlabelled", saved(tmp_path / "text.txt", text)
-    run("train", "-o", tmp_path / "student", *lessons, *options)
+    assert "stdin is empty" in run("train", "-o", tmp_path / "student", *lessons, *options).stderr
     guesses = run("tag", "-m", tmp_path / "student", corpus / "dev.conll").stdout
     assert float(run("eval", stdin=guesses).stdout.split("overall")[1].split()[2]) > 90
 

@@ -105,6 +105,13 @@ def test_a_pivot_chains_and_leaves_no_word_in_the_pivot_language(dictionary, tmp
         "Kamus\n# made by hand\nhospital,rumah sakit\n,\nin,di\n",
         '"hospital";"rumah sakit"\n"in";"di"\n',
         "hospital = rumah sakit\nin = di\n",
+        "hospital - rumah sakit (n)\nin - di\n",
+        "hospital -> rumah sakit\nin -> di\n",
+        "Kamus, jilid 1\nEnglish,Indonesian\nhospital,rumah sakit\nin,di\n",
+        '"hospital"\t"rumah sakit"\n"in"\t"di"\n',
+        "1\thospital\trumah sakit\n2\tin\tdi\n",
+        "hospital\tn\trumah sakit\nin\tprep\tdi\n",
+        "hospital rumah sakit 12\nin di 7\n",
         "hospital rumah sakit 0.93\nin di 0.5\n",
         "hospital\trumah sakit\t0.9\nat\t\nin di\nat\t\n",
     ],
@@ -112,6 +119,25 @@ def test_a_pivot_chains_and_leaves_no_word_in_the_pivot_language(dictionary, tmp
 def test_word_lists_as_people_save_them(tmp_path, text):
     pairs = read_dictionary(str(saved(tmp_path / "d.txt", text)), "utf-8")
     assert pairs == [("hospital", "rumah sakit"), ("in", "di")]
+
+
+@pytest.mark.parametrize("line", ["a,b,c", "a;b, c", "a\tb,c", "a b, c", "a: b/c", "a\tb\tc"])
+def test_several_translations_on_a_line(tmp_path, line):
+    assert read_dictionary(str(saved(tmp_path / "d", line)), "utf-8") == [("a", "b"), ("a", "c")]
+
+
+def test_documents_go_on_and_one_output_has_one_scheme(dictionary, tmp_path):
+    first = saved(tmp_path / "a", "-DOCSTART- O\n\nin O\nBogor B-LOC\n\n-DOCSTART- O\n")
+    second = saved(tmp_path / "b", tagged("Sari/S-PER"))
+    assert translated("--dictionary", dictionary, first, second, stdin="") == [
+        *("-DOCSTART-", "di Bogor/B-LOC", "-DOCSTART-", "Sari/B-PER")
+    ]
+
+
+def test_short_lines_of_one_length_are_text(dictionary):
+    text = "He lives in Bogor today\nShe lives in Medan today\n\nSari lives in Solo today\n"
+    done = run("translate", "--dictionary", dictionary, "--to", "text", stdin=text)
+    assert done.stdout == text.replace(" in ", " di ")
 
 
 def test_bad_word_lists(tmp_path):
@@ -138,7 +164,8 @@ def test_dictd_entries_give_their_translations_and_not_their_explanations(tmp_pa
         "00databaseinfo": "About\nthis dictionary\n",
         "egypt": "Egypt /é/ <pn>\nMesir\na country\n",
         "light": "light <n>\n1. cahaya, sinar (surya) 2.\nrays\n 3.\nglow\n2. lampu\nlamp\n",
-        "huis": "huis <n>\nrumah\n1. een gebouw\n",
+        "huis": "huis <n>\n[[rumah|rumah(nya)]]\n1. een gebouw\n",
+        "er": "er <suffix>\nlebih\n",
     }
     index = dictd(tmp_path / "eng-ind", entries)
     senses = [("light", own) for own in ("cahaya", "sinar", "lampu")]
@@ -149,7 +176,7 @@ def test_dictd_entries_give_their_translations_and_not_their_explanations(tmp_pa
             ("huis", "rumah"),
         ]
     saved(index, index.read_text() + "x\tZZ\tB\n")
-    assert "eng-ind.index:5: this entry lies past the end" in failure(
+    assert "eng-ind.index:6: this entry lies past the end" in failure(
         "translate", "--dictionary", index
     )
 
@@ -174,7 +201,11 @@ def test_csls_is_exact_beyond_its_sample_and_shuns_hubs(monkeypatch):
 def test_vectors_translate_what_the_dictionary_lacks(dictionary, tmp_path):
     odd = "a\u00a0b\u0085c\u2028d"
     english = space(tmp_path / "en.vec", ["cat", "in", "japan", "paris", odd], np.eye(5))
-    other = space(tmp_path / "id.vec", [odd, "london", "jepang", "pada", "kucing"], np.eye(5)[::-1])
+    other = space(
+        tmp_path / "id.vec",
+        [odd, "london", "jepang", "pada", "kucing", "</s>"],
+        [*np.eye(5)[::-1] + 0.1, np.eye(5)[0]],
+    )
     assert read_vectors(english).words[-1] == odd
     source = tagged("Cat in Japan/B-LOC or Paris/B-LOC")
     assert translated("--vectors", english, other, stdin=source) == [
@@ -209,7 +240,7 @@ def test_map_finds_a_rotation_from_few_seeds_by_refining(tmp_path, by_dictionary
     others = ["id" + spelt(number) for number in range(400)]
     options = []
     if by_dictionary:
-        pairs = "".join(f"{a} {b}\n" for a, b in zip(words[:seeds], others, strict=False))
+        pairs = "".join(f"{a.title()} {b}\n" for a, b in zip(words[:seeds], others, strict=False))
         options = ["--dictionary", saved(tmp_path / "seeds.txt", pairs)]
     else:
         others[:seeds] = words[:seeds]

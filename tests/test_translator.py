@@ -90,7 +90,10 @@ def test_line_counts_are_kept_and_comments_go_with_a_dropped_sentence(tmp_path):
 
     assert translated("a a a.\n\nb b b.\nc c c.\n", True) == "A A A.\n\n\nC C C.\n"
     columns = "# newdoc\n# sent_id = 1\nb O\n\n# alignment = 0-0\n# translation = x\nc O\n"
-    assert translated(columns, False) == "# newdoc\n# translation = C\nc O\n"
+    assert (
+        translated(columns, False)
+        == "# newdoc\n# earlier_translation = x\n# translation = C\nc O\n"
+    )
 
 
 def test_a_placeholder_must_come_back_once_and_text_cannot_pose_as_one():

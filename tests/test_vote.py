@@ -77,9 +77,19 @@ def test_files_that_do_not_go_together(files):
     assert "span tags and the other not" in failure(
         "vote", *files(first, tagged("Sari/PROPN tiba/VERB"))
     )
+    assert "see --map" in failure("vote", *files(tagged("Bogor/B-LOC"), tagged("Bogor/B-PLACE")))
     renamed = files(first, tagged("Sari/B-PERSON tiba"))
     assert "see --map" in failure("vote", *renamed)
     assert untagged(run("vote", "--map", "PERSON=PER", *renamed).stdout) == ["Sari/B-PER tiba"]
+
+
+def test_a_vote_in_conllu_is_the_last_column_too(files):
+    rows = ["1\tSari" + "\t_" * 7 + f"\tNER={tag}\n" for tag in ("B-LOC", "B-PER", "B-PER")]
+    voted = run("vote", *files(*rows)).stdout
+    assert "NER=B-LOC|PredNER=B-PER" in voted
+    assert (
+        run("convert", "--tag-column", -1, "--to", "conll", stdin=voted).stdout == "Sari\tB-PER\n"
+    )
 
 
 BALLOT = st.lists(st.sampled_from(["O", "B-A", "I-A", "B-B", "I-B"]), min_size=6, max_size=6)

@@ -28,8 +28,13 @@ from idtools.core.errors import NEURAL_PACKAGES, are_installed
 @click.option(
     "--alignments",
     metavar="FILE",
-    help="Links in Pharaoh's format, a line for each pair; in a --target of text, they count the "
-    "words between spaces. By default, the `# alignment` comments.",
+    help="Links in Pharaoh's format, a line for each pair. By default, the `# alignment` comments.",
+)
+@click.option(
+    "--links-count",
+    type=options.choice("tokens", "spaces"),
+    help="What --alignments counts: tokens, or the words between spaces in the text and `# text`. "
+    "By default, tokens in columns and spaces in text.",
 )
 @click.option("--drop-empty", is_flag=True, help="Drop the sentences that have no entity.")
 @click.option(
@@ -39,8 +44,8 @@ from idtools.core.errors import NEURAL_PACKAGES, are_installed
 )
 @options.aligning(
     options.choice("embed", "eflomal", "spelling"),
-    "How to align if no links are given: as id-align does, or by the names' spelling alone. By "
-    "default embed, or spelling without the neural extra.",
+    "Align anew: as id-align does, or by the names' spelling alone. Given no "
+    "links, embed, or spelling without the neural extra.",
 )
 @options.quiet
 @options.output
@@ -52,6 +57,7 @@ def main(
     target_from: str | None,
     target_encoding: str,
     alignments: str | None,
+    links_count: str | None,
     drop_empty: bool,
     drop_unmatched: bool,
     method: str | None,
@@ -75,8 +81,11 @@ def main(
     """
     options.check_stdin(*files, target, alignments)
     options.check_aligning(method, encoder, layer)
-    if alignments and (method or encoder or layer or symmetry):
+    asks_to_align = bool(method or encoder or layer or symmetry)
+    if alignments and asks_to_align:
         raise click.UsageError("with --alignments, there is nothing to align")
+    if links_count and not alignments:
+        raise click.UsageError("--links-count is for --alignments")
 
     from idtools.formats.parallel import Parallel
     from idtools.formats.reader import Reader
@@ -88,12 +97,12 @@ def main(
     projector = Projector(Labels(tag_column, "projection"), drop_empty, drop_unmatched)
     with open_output(output) as write:
         parallel = Parallel(
-            target, Reader(target_from, target_encoding), alignments, wants_links=True
+            target, Reader(target_from, target_encoding), alignments, not asks_to_align, links_count
         )
         first, blocks = first_filled(parallel.pairs(reader, files))
         if first and not first.links:
             projector.labels.column(first.source.table)  # before a model takes its time to load
-            if not (method or encoder or layer or are_installed(NEURAL_PACKAGES)):
+            if not (asks_to_align or are_installed(NEURAL_PACKAGES)):
                 complain("no alignment is given, and no neural extra: going by spelling alone")
             elif method != "spelling":
                 from idtools.engine.placement import Placement
@@ -103,5 +112,5 @@ def main(
                 blocks = Alignment(method or "embed", encoder, layer, symmetry, placement)(blocks)
         for pairs in blocks:
             write(projector(pairs))
-    if not quiet and (report := projector.report()):
+    if not quiet and (report := projector.drops.report()):
         complain(report)

@@ -241,6 +241,10 @@ def main(
     gold = None
     with suppress(NoSentences) if may_lack_gold else nullcontext():
         gold = read(*files) if files else None
+    if files and not gold and not os.path.samestat(os.fstat(0), os.stat(os.devnull)):
+        complain(
+            "stdin is empty, so it learns from the teachers alone: say < /dev/null if so meant"
+        )
     dev_corpus = read(dev) if dev else None
     if not gold and (recipe.fraction < 1 or len(fractions) > 1 or (seeds and not (dev or test))):
         raise click.UsageError(

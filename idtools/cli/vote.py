@@ -86,5 +86,5 @@ def main(
         election = Election(tag_column, relabeller, by, min_votes, min_agreeing)
         for text in election([(source_name(path), reader.tables(path)) for path in files]):
             write(text)
-    if not quiet and (report := election.report()):
+    if not quiet and (report := election.drops.report()):
         complain(report)

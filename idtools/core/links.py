@@ -31,6 +31,9 @@ class Links:
     def triples(self) -> Array:
         return np.stack([self.pairs, self.sources, self.targets], 1)
 
+    def turned(self) -> "Links":
+        return Links(self.pairs, self.targets, self.sources)
+
     def between(self, first: int, stop: int) -> "Links":
         """Those of some pairs, which then count from 0."""
         own = slice(*self.pairs.searchsorted([first, stop]))

@@ -15,6 +15,14 @@ def are_related(first: str, second: str) -> bool:
     return long.startswith(short)
 
 
+def is_person(type_: str) -> bool:
+    return type_.upper() in ("PER", "PERS", "PERSON", "PEOPLE", "NAME", "ORANG", "NAMA")
+
+
+def is_place(type_: str) -> bool:
+    return type_.upper() in ("LOC", "LOCATION", "GPE", "PLACE", "LOKASI", "TEMPAT")
+
+
 class Relabeller:
     """Applies `--map`, then `--keep`, then `--scheme` to the blocks of one column, in order."""
 

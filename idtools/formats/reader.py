@@ -42,8 +42,11 @@ def _has_sentences_in_rows(layout: Layout | str, lines: str) -> bool:
     """Short sentences of one length, a line each, can pass for columns of an unknown tagset."""
     if not isinstance(layout, Layout):
         return False
-    is_tagged = Kind.SPAN_TAGS in layout.kinds or are_familiar([*layout.last_values])
-    return is_tagged or layout.separator != " " or layout.width == 1 or "\n\n" in lines
+    if layout.separator != " " or layout.width == 1 or layout.names or lines.startswith("# "):
+        return True
+    last = [*layout.last_values]
+    has_tags = "\n\n" in lines and any(own.isupper() or own.isdecimal() for own in last)
+    return has_tags or Kind.SPAN_TAGS in layout.kinds or are_familiar(last)
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """One side of a parallel corpus: text with a sentence a line, or columns. Empty lines count."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
@@ -11,7 +11,6 @@ import numpy as np
 
 from idtools.core.arrays import Array, bounds_of
 from idtools.core.errors import DataError, quoted
-from idtools.core.tokenizer import Tokenized
 from idtools.formats.reader import Reader
 from idtools.formats.records.articles import Articles
 from idtools.formats.records.tokens import TokenTables
@@ -21,6 +20,7 @@ from idtools.formats.writer import as_text, delimited
 LINE, TEXT, TRANSLATION, ALIGNMENT = "line", "text", "translation", "alignment"
 _NOTE = re.compile(rf"# ?({LINE}|{TEXT}|{TRANSLATION}|{ALIGNMENT}) =\s*(.*)", re.IGNORECASE)
 _OWN_COMMENT = re.compile("#(?! ?newdoc)")
+_LONGEST_MARKUP = 1000  # that lies between two tokens
 # Spaces part the tokens of a comment, so one within a token travels as this.
 _INNER_SPACE = "\u00a0"
 _LOOSE_SPACE = re.compile(
@@ -63,15 +63,18 @@ def untokenised(tokens: list[str]) -> str:
     return _LOOSE_SPACE.sub("", " ".join(tokens))
 
 
-def word_numbers(texts: list[str]) -> Array:
-    """For each token of these texts, which of its text's `spaced_words` it starts in."""
-    located = Tokenized(texts, whole_lines=True)
-    owners, starts, _ = located.locate(np.arange(located.size), np.arange(located.size) + 1)
-    letters = np.frombuffer(" ".join(["", *texts]).encode("utf-32-le", "surrogatepass"), "<u4")
-    is_space = (letters == ord(" ")) | (letters == ord("\t"))
-    openings = np.flatnonzero(is_space[:-1] & ~is_space[1:])
-    origins = bounds_of([len(text) + 1 for text in texts])[owners]
-    return openings.searchsorted(origins + starts, "right") - 1 - openings.searchsorted(origins)
+def word_numbers(sentence: Sentence) -> Iterable[int]:
+    """For each token, which of its text's `spaced_words` it starts in."""
+    words = spaced_words(sentence.text or "")
+    if not words or words == sentence.tokens:
+        return range(len(sentence.tokens))
+    text, numbers, number, start, end = " ".join(words), [], 0, 0, 0
+    for token in sentence.tokens:
+        if (found := text.find(token, end, end + len(token) + _LONGEST_MARKUP)) >= 0:
+            number += text.count(" ", start, found)
+            start, end = found, found + len(token)
+        numbers.append(number)
+    return numbers
 
 
 @dataclass(frozen=True, eq=False)
@@ -128,6 +131,11 @@ class Side:
     def origins(self) -> list[int | None]:
         return [self._origin(notes[LINE]) if LINE in notes else None for notes in self.notes]
 
+    @property
+    def documents(self) -> set[int]:
+        """The sentences that follow a -DOCSTART-. The last may be in the next block."""
+        return set(np.searchsorted(self._entries[0], self.table.document_markers).tolist())
+
     @cached_property
     def sentences(self) -> list[Sentence]:
         places, tokens, sentences = self._entries[0], self.table.tokens, []
@@ -158,7 +166,12 @@ class Side:
         lines: list[str | None] = [*self.table.lines, None]
         for number, (place, notes) in enumerate(zip(self._entries[0], self.notes, strict=True)):
             for name in notes.keys() & values.keys():
-                lines[notes[name].place] = None
+                # Spaces aside, since links need the same translation in tokens.
+                old, given = notes[name], own[number] if (own := values[name]) else ""
+                is_lost = name == TRANSLATION and "".join(old.value.split()) != "".join(
+                    given.split()
+                )
+                lines[old.place] = f"# earlier_{name} = {old.value}" if is_lost else None
             new = [f"# {name} = {own[number]}".rstrip(" ") for name, own in values.items() if own]
             lines[place] = "\n".join([*new, lines[place] or ""])
         for number in dropped:

@@ -54,6 +54,9 @@ def named_column(table: Table, wanted: str) -> TagColumn:
     column = table.layout.find_column(wanted, table.source)
     if column == table.layout.token_column:
         raise table.error(f"column {column + 1} holds the tokens: see --token-column")
+    is_misc = table.layout.is_conllu and column == table.layout.width - 1
+    if is_misc and any("=" in value for value in table.column(column)):
+        return predicted_column(table, None)  # the tags that were added last
     return _examine(table, column)
 
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from idtools.core.schemes import SCHEMES, Scheme, Shape, detect_scheme
+from idtools.core.schemes import SCHEMES, Scheme, detect_scheme
 from idtools.core.spans import Spans
 from idtools.core.tags import Tags
 from idtools.formats.table import Table
@@ -17,7 +17,8 @@ class Labels:
     needed_for: str | None = None  # what cannot do without spans
     find: Callable[[Table, str | None], TagColumn] = gold_column
     _columns: dict[str, TagColumn | None] = field(default_factory=dict)  # of each file
-    _shapes: Counter[Shape] = field(default_factory=Counter)
+    scheme: Scheme = SCHEMES["bio"]  # unless the first spans mark their ends
+    _is_settled: bool = False
 
     def column(self, table: Table) -> TagColumn | None:
         if table.size and table.source not in self._columns:
@@ -38,11 +39,8 @@ class Labels:
         if not column.marks_spans:
             return tags
         spans = Spans.read(tags, table.bounds)
-        self._shapes.update(spans.shapes(tags))
+        if not self._is_settled and len(spans.starts):
+            found = detect_scheme(Counter(spans.shapes(tags)))
+            self.scheme = found if found.name in ("bioes", "bilou") else self.scheme
+            self._is_settled = True
         return spans
-
-    @property
-    def scheme(self) -> Scheme:
-        """BIO, unless the spans so far mark their ends."""
-        found = detect_scheme(self._shapes)
-        return found if found.name in ("bioes", "bilou") else SCHEMES["bio"]

@@ -1,6 +1,5 @@
 """What id-project does to each block of sentence pairs."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import chain
@@ -10,6 +9,7 @@ from idtools.core.links import Links
 from idtools.core.spans import Span, Spans
 from idtools.formats.fresh import render_columns
 from idtools.formats.parallel import Pairs
+from idtools.jobs.drops import Drops
 from idtools.jobs.labels import Labels
 from idtools.transfer.projection import Projection
 
@@ -18,10 +18,13 @@ _STRAY, _PLAIN = "with a name that the source lacks", "with no entity"
 
 
 def first_filled(parallel: Iterable[Pairs]) -> tuple[Pairs | None, Iterator[Pairs]]:
-    """The first block with a sentence, and all the blocks from that one on."""
-    rest = iter(parallel)
-    first = next((pairs for pairs in rest if pairs.targets), None)
-    return first, chain([first] if first else [], rest)
+    """The first block with a sentence, and all the blocks."""
+    rest, seen = iter(parallel), []
+    for pairs in rest:
+        seen += [pairs] * bool(pairs.source.table.line_count)
+        if pairs.targets:
+            return pairs, chain(seen, rest)
+    return None, iter(seen)
 
 
 @dataclass
@@ -29,8 +32,7 @@ class Projector:
     labels: Labels
     drops_empty: bool
     drops_unmatched: bool
-    sentences: int = 0
-    dropped: Counter[str] = field(default_factory=Counter)
+    drops: Drops = field(default_factory=Drops)
 
     def _project(
         self, source: list[str], target: list[str], links: list[tuple[int, int]], spans: list[Span]
@@ -51,21 +53,17 @@ class Projector:
         found = self.labels.read(side.table)
         spans = found.by_sentence(side.bounds) if isinstance(found, Spans) else [[]] * count
         links = (pairs.links or Links.of([])).by_pair(count)
-        kept, sentences, origins = [], [], []
-        for pair, (source, target) in enumerate(zip(side.sentences, pairs.targets, strict=True)):
-            moved = self._project(source.tokens, target.tokens, links[pair], spans[pair])
+        kept: list[list[Span]] = [[]] * count
+        sentences, dropped = [own.tokens for own in pairs.targets], set()
+        for pair, source in enumerate(side.sentences):
+            moved = self._project(source.tokens, sentences[pair], links[pair], spans[pair])
             if isinstance(moved, str):
-                self.dropped[moved] += 1
+                self.drops.causes[moved] += 1
+                sentences[pair] = []
+                dropped.add(pair)
             else:
-                kept.append(moved)
-                sentences.append(target.tokens)
-                origins.append(target.origin or source.origin)
-        self.sentences += count
+                kept[pair] = moved
+        self.drops.sentences += count
         bounds = bounds_of(list(map(len, sentences)))
         tags = Spans.of(kept, bounds).write(self.labels.scheme)
-        return render_columns(list(chain.from_iterable(sentences)), tags, bounds, origins)
-
-    def report(self) -> str | None:
-        causes = ", ".join(f"{count:,} {cause}" for cause, count in self.dropped.most_common())
-        total = f"dropped {self.dropped.total():,} of {self.sentences:,} sentences"
-        return f"{total}: {causes}" if causes else None
+        return render_columns(list(chain.from_iterable(sentences)), tags, bounds, side, dropped)

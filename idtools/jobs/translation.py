@@ -1,29 +1,22 @@
 """What id-translate does to each block: word by word, or through a model."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from idtools.core.arrays import Array, bounds_of
+from idtools.core.arrays import bounds_of
 from idtools.core.spans import Spans
 from idtools.core.tags import Tags
 from idtools.formats.fresh import render_columns, render_lines
 from idtools.formats.sides import Side, untokenised
 from idtools.formats.writer import as_text
+from idtools.jobs.drops import Drops
 from idtools.jobs.labels import Labels
 from idtools.transfer.protection import protect, restore
 from idtools.transfer.words import WordTranslator, carried
 
 Model = Callable[[Sequence[str]], list[str | None]]
-
-
-def _rendered(
-    tokens: list[str], tags: Tags | None, bounds: Array, origins: list[int | None], as_lines: bool
-) -> str:
-    return (
-        render_lines(tokens, bounds) if as_lines else render_columns(tokens, tags, bounds, origins)
-    )
 
 
 @dataclass
@@ -40,7 +33,10 @@ class WordByWord:
         else:
             tokens, counts = self.translator(side.table, None)
             tags = Tags(found.names, np.repeat(found.ids, counts)) if found else None
-        return _rendered(tokens, tags, bounds_of(counts)[side.bounds], side.origins, self.as_lines)
+        bounds = bounds_of(counts)[side.bounds]
+        if self.as_lines:
+            return render_lines(tokens, bounds)
+        return render_columns(tokens, tags, bounds, side)
 
     def report(self) -> str | None:
         return str(self.translator.coverage) if self.translator.coverage.unchanged else None
@@ -52,14 +48,12 @@ class ThroughModel:
 
     model: Model
     as_lines: bool
-    sentences: int = 0
-    failed: int = 0
-    lost: int = 0
+    drops: Drops = field(default_factory=Drops)
 
     def _translate(self, texts: Sequence[str]) -> list[str | None]:
         translations = self.model(texts)
-        self.sentences += len(texts)
-        self.failed += translations.count(None)
+        self.drops.sentences += len(texts)
+        self.drops.causes["where the model looped or said nothing"] += translations.count(None)
         return translations
 
     def __call__(self, side: Side) -> str:
@@ -71,12 +65,7 @@ class ThroughModel:
         return side.with_notes(dropped, translation=texts, alignment=None)
 
     def report(self) -> str | None:
-        causes = [
-            *[f"{self.failed:,} where the model looped or said nothing"] * bool(self.failed),
-            *[f"{self.lost:,} where a placeholder did not come back once"] * bool(self.lost),
-        ]
-        total = f"dropped {self.failed + self.lost:,} of {self.sentences:,} sentences"
-        return f"{total}: {', '.join(causes)}" if causes else None
+        return self.drops.report()
 
 
 @dataclass(kw_only=True)
@@ -103,12 +92,13 @@ class BehindPlaceholders(ThroughModel):
 
         translations = self._translate(texts)
         restored = restore(translations, hidden)
-        self.lost += restored.count(None) - translations.count(None)
+        lost = restored.count(None) - translations.count(None)
+        self.drops.causes["where a placeholder did not come back once"] += lost
         sentences = [own or ([], []) for own in restored]
-        bounds = bounds_of([len(tokens) for tokens, _ in sentences])
-        tags = Spans.of([own for _, own in sentences], bounds).write(self.labels.scheme)
-        origins = [
-            origin if own else None for origin, own in zip(side.origins, restored, strict=True)
-        ]
         tokens = [token for own, _ in sentences for token in own]
-        return _rendered(tokens, tags, bounds, origins, self.as_lines)
+        bounds = bounds_of([len(own) for own, _ in sentences])
+        if self.as_lines:
+            return render_lines(tokens, bounds)
+        tags = Spans.of([own for _, own in sentences], bounds).write(self.labels.scheme)
+        dropped = {number for number, own in enumerate(restored) if not own}
+        return render_columns(tokens, tags, bounds, side, dropped)

@@ -7,7 +7,7 @@ from itertools import combinations, product
 import numpy as np
 
 from idtools.core.errors import DataError, listed
-from idtools.core.relabel import Relabeller, are_related
+from idtools.core.relabel import Relabeller, are_related, is_person, is_place
 from idtools.core.schemes import SCHEMES
 from idtools.core.spans import Spans
 from idtools.core.tags import Tags
@@ -16,8 +16,13 @@ from idtools.formats.editing import without_sentences
 from idtools.formats.table import Table
 from idtools.formats.tag_columns import TagColumn, predicted_column
 from idtools.formats.tag_writer import TagWriter
+from idtools.jobs.drops import Drops
 from idtools.jobs.labels import Labels
 from idtools.transfer.votes import vote_by_span, vote_by_token, vote_on_tags
+
+
+def _are_synonyms(*types: str) -> bool:
+    return are_related(*types) or all(map(is_person, types)) or all(map(is_place, types))
 
 
 @dataclass
@@ -27,8 +32,7 @@ class Election:
     by: str | None
     least_votes: int | None
     least_agreeing: int | None
-    sentences: int = 0
-    dropped: int = 0
+    drops: Drops = field(default_factory=Drops)
     _types: dict[str, set[str]] = field(default_factory=dict)  # of each file, so far
 
     def _check_types(self, names: Sequence[str], voters: Sequence[Spans]) -> None:
@@ -36,7 +40,7 @@ class Election:
         for name, spans in zip(names, voters, strict=True):
             self._types.setdefault(name, set()).update(map(str.upper, spans.types.counts()))
         for (name, own), (other_name, other) in combinations(self._types.items(), 2):
-            if any(are_related(*pair) for pair in product(own - other, other - own)):
+            if any(_are_synonyms(*pair) for pair in product(own - other, other - own)):
                 cause = f"has {listed(other)}, but {name} has {listed(own)}: see --map"
                 raise DataError(cause, other_name)
 
@@ -61,8 +65,8 @@ class Election:
         spelt = [own.spread([name.upper() for name in own.names], str) for own in (won, *ballots)]
         agree = [np.logical_and.reduceat(own == spelt[0], table.bounds[:-1]) for own in spelt[1:]]
         is_dropped = np.sum(agree, 0) < self.least_agreeing
-        self.sentences += len(is_dropped)
-        self.dropped += int(is_dropped.sum())
+        self.drops.sentences += len(is_dropped)
+        self.drops.causes["on which too few files agree"] += int(is_dropped.sum())
         kept = won.ids[np.repeat(~is_dropped, np.diff(table.bounds))]
         return without_sentences(table, is_dropped), Tags(won.names, kept)
 
@@ -84,14 +88,6 @@ class Election:
             yield (writer or TagWriter(True)).render(table, won, None)
         for other in others:
             other.finish()
-
-    def report(self) -> str | None:
-        cause = f"on which fewer than {self.least_agreeing} files agree"
-        return (
-            f"dropped {self.dropped:,} of {self.sentences:,} sentences, {cause}"
-            if self.dropped
-            else None
-        )
 
 
 def _ballot(voter: Predictions, table: Table, like: TagColumn) -> Tags:

@@ -24,7 +24,10 @@ def _places(words: Sequence[str]) -> dict[str, int]:
 def _seeds(source: Vectors, target: Vectors, pairs: Sequence[WordPair]) -> Array:
     own, other = _places(source.words), _places(target.words)
     wanted: Iterable[WordPair] = pairs or zip(source.words, source.words, strict=True)
-    found = {(own[a], other[b]) for a, b in wanted if a in own and b in other}
+    places = (
+        (own.get(a, own.get(a.lower())), other.get(b, other.get(b.lower()))) for a, b in wanted
+    )
+    found = {pair for pair in places if None not in pair}
     if len(found) < 2:
         what = "of the dictionary has a vector on both sides" if pairs else "is in both files"
         raise DataError(f"hardly any word {what}: see --dictionary, and the files' order")

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 
+from idtools.core.relabel import is_person
 from idtools.core.spans import Span
 from idtools.transfer.spelling import are_alike, is_capitalised
 
@@ -114,9 +115,19 @@ class Projection:
         found = support(run)
         missing = sum(own not in found for own in main)
         is_short_form = len(run) == 1 and self._target[run[0]].isupper()  # PBB, AS
-        start, stop = self._grown(run[0], run[-1] + 1, 0 if is_short_form else missing)
-        missing -= stop - start - (run[-1] + 1 - run[0])
-        return Span(start, stop, span.type) if is_short_form or 2 * missing <= len(main) else None
+        start, stop = run[0], run[-1] + 1
+        if is_short_form:
+            return Span(start, stop, span.type)
+        # A word with no match is likely a spare one beside the rest, as Kabupaten is. Beside a
+        # person it would be a title, and with one on each side there is no telling.
+        while missing and not is_person(span.type):
+            left, right = self._is_spare(start - 1), self._is_spare(stop)
+            if left and right and missing < 2:
+                return None
+            if not (left or right):
+                break
+            start, stop, missing = start - left, stop + right, missing - left - right
+        return Span(start, stop, span.type) if 2 * missing <= len(main) else None
 
     def _is_spare(self, at: int) -> bool:
         """A capitalised word within the sentence, which nothing has a claim on."""
@@ -126,15 +137,6 @@ class Projection:
             and is_capitalised(self._target[at])
             and not (self._is_taken[at] or at in self._claimed)
         )
-
-    def _grown(self, start: int, stop: int, missing: int) -> tuple[int, int]:
-        """A word that has no match is likely a spare one beside the rest, as Kabupaten is."""
-        for _ in range(missing):
-            if self._is_spare(start - 1):
-                start -= 1
-            elif self._is_spare(stop):
-                stop += 1
-        return start, stop
 
     def __call__(self, spans: Sequence[Span]) -> list[Span | None]:
         """Each span's place in the translation, or None if it is lost. The surest go first."""

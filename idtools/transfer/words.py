@@ -9,7 +9,8 @@ import numpy as np
 
 from idtools.core.arrays import Array, bounds_of, ranges
 from idtools.core.block import Block
-from idtools.core.relabel import are_related
+from idtools.core.errors import DataError
+from idtools.core.relabel import is_person, is_place
 from idtools.core.spans import Spans
 from idtools.core.tags import Tags
 from idtools.formats.vectors import Vectors
@@ -19,16 +20,12 @@ from idtools.transfer.spaces import Csls, unit
 from idtools.transfer.spelling import are_alike
 
 _CACHED = 1 << 18
-_PLACES = ("LOC", "GPE", "PLACE")
 _SMALL_WORD = 3  # letters; within a name these stay in lower case, as `dan` and `of` do
 
 
-def is_person(type_: str) -> bool:
-    return are_related(type_, "PERSON")
-
-
 def _is_word(token: str) -> bool:
-    return token[:1].isalpha() and not any(map(str.isdigit, token))
+    """Not a number, a mark, or a code such as A320."""
+    return token[:1].isalpha() and (token.islower() or not any(map(str.isdigit, token)))
 
 
 def _cased_like(source: str, translation: str, is_name: bool = False) -> list[str]:
@@ -48,8 +45,12 @@ class Neighbours:
 
     def __init__(self, source: Vectors, target: Vectors, threads: int) -> None:
         self._rows = {word: row for row, word in reversed(list(enumerate(source.words)))}
-        self._ngrams, self._table, self._words = source.ngrams, unit(source.table), target.words
-        self._search = Csls(self._table, unit(target.table), threads)
+        self._ngrams, self._table = source.ngrams, unit(source.table)
+        kept = [row for row, word in enumerate(target.words) if word[:1].isalpha()]
+        if not kept:
+            raise DataError("the target's vectors have no word that starts with a letter")
+        self._words = [target.words[row] for row in kept]
+        self._search = Csls(self._table, unit(target.table[kept]), threads)
         self._known: dict[int, str] = {}
 
     def _row(self, word: str) -> int | None:
@@ -107,17 +108,15 @@ class WordTranslator:
 
     def names(self, names: Sequence[str], types: Sequence[str]) -> list[list[str] | None]:
         """The words of each name's translation, if it has a real one. A person's has none."""
-        places = {own: any(are_related(own, name) for name in _PLACES) for own in set(types) if own}
-        people = {own for own in places if is_person(own)}
         found = [
-            None if type_ in people else self._name(name, places.get(type_, False))
+            None if is_person(type_) else self._name(name, is_place(type_))
             for name, type_ in zip(names, types, strict=True)
         ]
         # In vectors, one name is as near to another as to its translation: only places are tried.
         unknown = {
             name
             for name, type_, own in zip(names, types, found, strict=True)
-            if not own and places.get(type_) and " " not in name
+            if not own and is_place(type_) and " " not in name
         }
         nearest = self._neighbours(sorted(unknown))
         real = {name: own for name, own in nearest.items() if self._may_rename(name, own)}

@@ -7,7 +7,7 @@ import pytest
 from support import ROOT, run
 
 from idtools.classic.templates import Templates
-from idtools.cli import pretrain, train
+from idtools.cli import manual, pretrain, train
 from idtools.training.recipe import Embedding, Recipe
 from idtools.training.recipe_file import compose, read_recipe, read_settings
 
@@ -64,3 +64,21 @@ def test_the_bundled_recipe_shows_test_sentences_only_to_the_filters(tmp_path):
     steps = steps.replace("\\\n", "").splitlines()
     assert [step.split()[0] for step in steps if "test.txt" in step] == ["python3", "id-convert"]
     assert f"--unlabelled {tmp_path}/news.conll" in steps[-1]
+
+
+def test_the_cross_lingual_recipes_parse_and_learn_from_no_indonesian_label(tmp_path):
+    makefile, folders = ROOT / "examples/cross-lingual/Makefile", [f"WORK={tmp_path}/work"]
+    recipe = ["make", "-ns", "-f", makefile, *folders, f"IDTOOLS_DATA={tmp_path}/data"]
+    goals = ["table-6.3", "table-6.4", "best", "bleu"]
+    steps = subprocess.run([*recipe, *goals], capture_output=True, text=True, check=True).stdout
+    commands = {command.name: command for command in manual.COMMANDS}
+    runs = re.findall(r"(?:^|\|)\s*(id-[a-z]+) ([^|<>\n]*)", steps.replace("\\\n", ""), re.M)
+    assert sum(name == "id-train" for name, _ in runs) > 35
+    for name, line in runs:
+        given = commands[name].make_context(name, line.split()).params
+        labelled = [own for own in line.split() if "idner-news-2k" in own]
+        if name in ("id-train", "id-pretrain"):
+            assert set(labelled) <= set(given.get("exclude", ()))
+            assert "ner" not in given.get("teachers", ())
+        assert name != "id-tag" or given["model"] != "ner"
+    assert "cut -d ' ' -f 1" in next(line for line in steps.split("\n") if "train.txt |" in line)

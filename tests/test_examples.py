@@ -1,13 +1,15 @@
 """The crontab, the Makefile and the jq pipeline, run as their users would."""
 
 import gzip
+import io
 import os
 import shutil
 import subprocess
 import sys
+import tarfile
 
 import pytest
-from support import ROOT, as_jsonl
+from support import ROOT, as_jsonl, tagged, untagged
 
 ARTICLES = [
     "JAKARTA, CONTOH.com - Joko Widodo tiba di Bogor.\nBaca juga: Budi Santoso Tiba di Medan",
@@ -55,3 +57,38 @@ def test_the_makefile_counts_the_day_s_names(news):
     subprocess.run(make, cwd=news, env=os.environ | {"PATH": path}, check=True)
     report = (news / "names-2027-01-02.tsv").read_text()
     assert report == "3\tPER\tJoko Widodo\n2\tLOC\tBogor\n1\tPER\tSari\n"
+
+
+def packed(files):
+    data = io.BytesIO()
+    with tarfile.open(fileobj=data, mode="w:gz") as archive:
+        for name, content in files.items():
+            member = tarfile.TarInfo(name)
+            member.size = len(content)
+            archive.addfile(member, io.BytesIO(content))
+    return data.getvalue()
+
+
+def test_a_corpus_is_fetched_from_an_archive_within_its_home_s(tmp_path):
+    home = tmp_path / "github.com/prasastoadi/parallel-corpora-en-id/archive/HEAD.tar.gz"
+    home.parent.mkdir(parents=True)
+    inner = packed(
+        {"PANL-BPPT-ECO-EN-150Kw.txt": b"Up.\n", "PANL-BPPT-ECO-ID-150Kw.txt": b"Naik.\n"}
+    )
+    home.write_bytes(packed({"corpora/eco.tgz": inner}))
+
+    def fetch(name):
+        line = [sys.executable, ROOT / "examples/cross-lingual/fetch.py", tmp_path / "data", name]
+        environment = os.environ | {"MIRROR": tmp_path.as_uri(), "PYTHONPATH": str(ROOT)}
+        return subprocess.run(line, env=environment, capture_output=True, text=True).stderr
+
+    assert fetch("parallel/bppt-eco.id.gz") == ""
+    assert gzip.decompress((tmp_path / "data/parallel/bppt-eco.id.gz").read_bytes()) == b"Naik.\n"
+    assert "no longer has it" in fetch("parallel/bppt-sci.id.gz")
+
+
+def test_the_guideline_s_rule_keeps_only_locations():
+    sentence = "Gubernur Bali/B-LOC tiba di Kota/B-LOC Bogor/I-LOC , Jawa/B-LOC Barat/I-LOC"
+    line = [sys.executable, ROOT / "examples/cross-lingual/located.py"]
+    done = subprocess.run(line, input=tagged(sentence), capture_output=True, text=True, check=True)
+    assert untagged(done.stdout) == [sentence.replace("Bali/B-LOC", "Bali")]

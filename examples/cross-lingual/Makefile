@@ -186,7 +186,10 @@ $(WORK)/news.txt: $(WORK)/idner.txt $(WORK)/all-news.txt
 	{ cat $<; echo; awk 'BEGIN { RS = ""; ORS = "\n\n" } NR <= 60000 && NR % 10 == 0' \
 	    $(WORK)/all-news.txt; } > $@
 
-# ---- The combination.
+# ---- The combination: one large teacher from three methods' data, then a round on the news.
+
+$(WORK)/mixed.conll: $(WORK)/parallel.conll $(WORK)/words-en-es-nl-de.conll $(WORK)/protected.conll
+	{ cat $<; $(call every,5,$(wordlist 2,3,$^)); } > $@
 
 $(WORK):
 	mkdir -p $@

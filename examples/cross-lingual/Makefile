@@ -42,7 +42,8 @@ table-6.3: $(call scores,$(foreach data,words-en vectors-en aligned protected pa
     $(addprefix $(data).,frozen tuned mbert)) $(foreach text,idner news,\
     $(addprefix student-$(text).,tuned mbert)))
 table-6.4: $(call scores,$(foreach own,$(SOURCES),words-$(own).frozen vote-$(own).frozen))
-best: $(call scores,mixed.large agreed.tuned located.tuned)
+best: $(call scores,mixed.large distilled.frozen agreed.frozen located.frozen located.tuned \
+    adapted.large)
 
 table-6.3 table-6.4 best:
 	@grep -H -i '^overall' $^
@@ -190,6 +191,34 @@ $(WORK)/news.txt: $(WORK)/idner.txt $(WORK)/all-news.txt
 
 $(WORK)/mixed.conll: $(WORK)/parallel.conll $(WORK)/words-en-es-nl-de.conll $(WORK)/protected.conll
 	{ cat $<; $(call every,5,$(wordlist 2,3,$^)); } > $@
+
+VOTERS := mixed.large parallel.frozen words-en.frozen
+
+$(WORK)/%.guesses: $(WORK)/% $(WORK)/news.txt
+	id-tag $(OPTIONS) -m $< -o $@ $(WORK)/news.txt
+
+$(WORK)/agreed.conll: $(VOTERS:%=$(WORK)/%.guesses)
+	id-vote --min-agreeing 2 -o $@ $^
+
+# The same, under the benchmark's own guideline for places.
+$(WORK)/located.conll: $(WORK)/agreed.conll
+	python3 $(HERE)located.py < $< > $@
+
+$(WORK)/located-dev.conll: $(WORK)/dev.conll
+	python3 $(HERE)located.py < $< > $@
+
+$(WORK)/%.located-dev: $(WORK)/% $(WORK)/located-dev.conll
+	id-tag $(OPTIONS) -m $< $(WORK)/located-dev.conll | id-eval -o $@
+
+# The large teacher goes on to learn from that.
+$(WORK)/adapted.large: $(WORK)/mixed.large $(WORK)/located.conll $(WORK)/located-dev.conll
+	$(TRAIN) -o $@ --init $< --epochs 1 --learning-rate 2e-5 --fraction 0.5 \
+	    --dev $(WORK)/located-dev.conll $(WORK)/located.conll
+
+# Self-training: the large teacher's soft labels, where it is sure enough.
+$(WORK)/distilled.frozen: $(WORK)/mixed.large $(WORK)/news.txt $(WORK)/dev.conll
+	$(FIT) --dev $(WORK)/dev.conll --teacher $< --min-confidence 0.6 \
+	    --unlabelled $(WORK)/news.txt < /dev/null
 
 $(WORK):
 	mkdir -p $@

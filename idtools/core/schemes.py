@@ -86,6 +86,12 @@ def detect_scheme(shapes: Mapping[Shape, int]) -> Scheme:
     return max(SCHEMES.values(), key=fit)
 
 
+def scheme_to_write(shapes: Mapping[Shape, int]) -> Scheme:
+    """That of these spans if it marks their ends, else BIO."""
+    found = detect_scheme(shapes)
+    return found if found.name in ("bioes", "bilou") else SCHEMES["bio"]
+
+
 def legal_transitions(labels: Sequence[str], scheme: Scheme | None) -> Array:
     """Which label (row) may precede which (column). The last of each is the sentence's edge."""
     states = [*labels, OUTSIDE]

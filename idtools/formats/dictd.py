@@ -5,10 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from string import ascii_lowercase, ascii_uppercase, digits
 
-from xopen import xopen
-
-from idtools.core.errors import DataError, first_line
-from idtools.formats.source import read_all_lines
+from idtools.core.errors import DataError
+from idtools.formats.source import open_bytes, read_all_lines
 
 _BASE64 = {sign: at for at, sign in enumerate(ascii_uppercase + ascii_lowercase + digits + "+/")}
 _AFTER_HEADWORD = re.compile(r" (?:/|<|\[).*")  # its sound and its part of speech
@@ -33,18 +31,11 @@ def _number(text: str) -> int:
     return sum(_BASE64[sign] << 6 * place for place, sign in enumerate(reversed(text)))
 
 
-def _body(path: Path) -> bytes:
-    with path.open("rb") as raw:
-        try:
-            return xopen(raw, "rb", threads=0).read()
-        except Exception as error:  # each decompressor has a class of its own
-            raise DataError(f"is cut off or damaged: {first_line(error)}", path) from None
-
-
 def read_dictd(stem: str, encoding: str) -> Iterator[tuple[str, str]]:
     """Each headword with each of its senses, which may list several translations."""
     index, plain = stem + ".index", Path(stem + ".dict")
-    data = _body(path := plain if plain.exists() else Path(stem + ".dict.dz"))
+    with open_bytes(path := plain if plain.exists() else Path(stem + ".dict.dz")) as body:
+        data = body.read()
     for number, line in enumerate(read_all_lines(index, encoding), 1):
         if not line.strip() or line.startswith(("00database", "00-database")):
             continue

@@ -25,7 +25,3 @@ def render_columns(
             lines += rows[start:stop]
             lines.append("")
     return as_text(lines + marker * (len(origins) in documents))
-
-
-def render_lines(tokens: list[str], bounds: Array) -> str:
-    return as_text([" ".join(tokens[start:stop]) for start, stop in pairwise(bounds.tolist())])

@@ -8,11 +8,12 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain
+from pathlib import Path
 from typing import IO, NamedTuple
 
 from xopen import xopen
 
-from idtools.core.errors import DataError, first_line
+from idtools.core.errors import DataError, IdtoolsError, first_line
 
 CHUNK_BYTES = 1 << 18
 MAX_CHARACTERS = 1 << 24  # in a line or a record
@@ -64,6 +65,19 @@ def _read_chunks(raw: IO[bytes], follow: bool) -> Iterator[bytes]:
                     pass
         if chunk:
             yield chunk
+
+
+@contextmanager
+def open_bytes(path: Path) -> Iterator[IO[bytes]]:
+    """Decompressed. Open it once only, since it may be a pipe."""
+    with path.open("rb") as raw:
+        try:
+            with xopen(raw, "rb", threads=0) as file:
+                yield file
+        except (IdtoolsError, MemoryError):
+            raise
+        except Exception as error:  # each decompressor has a class of its own
+            raise DataError(f"is cut off or damaged: {first_line(error)}", path) from None
 
 
 def read_text(path: str, source: str, encoding: str, follow: bool) -> Iterator[str]:

@@ -3,7 +3,6 @@
 import struct
 from codecs import BOM_UTF8
 from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import chain, islice
 from pathlib import Path
@@ -13,8 +12,9 @@ import numpy as np
 from xopen import xopen
 
 from idtools.core.arrays import Array
-from idtools.core.errors import DataError, IdtoolsError, first_line, require_extra
+from idtools.core.errors import DataError, require_extra
 from idtools.formats.sink import is_stream
+from idtools.formats.source import open_bytes
 
 _FASTTEXT_MAGIC = struct.pack("<i", 793712314)
 _FASTTEXT_HEADER = struct.Struct("<8xi24xii24xi")  # its width, kind, buckets and words
@@ -158,26 +158,13 @@ def _read_rows(file: IO[bytes], first: bytes, path: Path, limit: int | None) -> 
     return Vectors(words, np.frombuffer(numbers, np.float16).reshape(-1, width))
 
 
-@contextmanager
-def _opened(path: Path) -> Iterator[IO[bytes]]:
-    """Once only, since it may be a pipe."""
-    with path.open("rb") as raw:
-        try:
-            with xopen(raw, "rb", threads=0) as file:
-                yield file
-        except (IdtoolsError, MemoryError):
-            raise
-        except Exception as error:  # each decompressor has a class of its own
-            raise DataError(f"is cut off or damaged: {first_line(error)}", path) from None
-
-
 def check_replaceable(path: Path) -> None:
     """New vectors may take the place of earlier ones only."""
     if is_stream(str(path)):
         raise DataError("vectors go to a file, such as id.vec", path)
     if not path.exists() or not path.stat().st_size:
         return
-    with _opened(path) as file:
+    with open_bytes(path) as file:
         first = file.readline(_MAX_LINE)
     if not (first.startswith(_FASTTEXT_MAGIC) or _header_of(first)):
         raise DataError("exists and holds no earlier vectors, so it is left alone", path)
@@ -194,7 +181,7 @@ def write_vectors(path: Path, vectors: Vectors) -> None:
 
 def read_vectors(path: Path, limit: int | None = None) -> Vectors:
     """All but a fastText .bin may be compressed, or a pipe. `limit` takes only the first words."""
-    with _opened(path) as file:
+    with open_bytes(path) as file:
         first = file.readline(_MAX_LINE)
         if first.startswith(_FASTTEXT_MAGIC):
             vectors = _read_fasttext(path, first + file.read(_FASTTEXT_HEADER.size), limit)

@@ -4,6 +4,7 @@ import csv
 import io
 from collections.abc import Callable, Iterable, Sequence
 
+from idtools.core.block import Block
 from idtools.formats.layout import is_metadata
 from idtools.formats.table import Table
 
@@ -30,9 +31,9 @@ def render(table: Table) -> str:
     return delimited(table, table.text)
 
 
-def render_sentences(table: Table) -> str:
+def render_sentences(block: Block) -> str:
     """A sentence a line, with spaces between the tokens."""
-    return as_text([" ".join(sentence) for sentence in table.sentences()])
+    return as_text([" ".join(sentence) for sentence in block.sentences()])
 
 
 class Joiner:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from idtools.core.schemes import SCHEMES, Scheme, detect_scheme
+from idtools.core.schemes import SCHEMES, Scheme, scheme_to_write
 from idtools.core.spans import Spans
 from idtools.core.tags import Tags
 from idtools.formats.table import Table
@@ -40,7 +40,6 @@ class Labels:
             return tags
         spans = Spans.read(tags, table.bounds)
         if not self._is_settled and len(spans.starts):
-            found = detect_scheme(Counter(spans.shapes(tags)))
-            self.scheme = found if found.name in ("bioes", "bilou") else self.scheme
+            self.scheme = scheme_to_write(Counter(spans.shapes(tags)))
             self._is_settled = True
         return spans

@@ -6,11 +6,12 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from idtools.core.arrays import bounds_of
+from idtools.core.block import Block
 from idtools.core.spans import Spans
 from idtools.core.tags import Tags
-from idtools.formats.fresh import render_columns, render_lines
+from idtools.formats.fresh import render_columns
 from idtools.formats.sides import Side, untokenised
-from idtools.formats.writer import as_text
+from idtools.formats.writer import as_text, render_sentences
 from idtools.jobs.drops import Drops
 from idtools.jobs.labels import Labels
 from idtools.transfer.protection import protect, restore
@@ -35,7 +36,7 @@ class WordByWord:
             tags = Tags(found.names, np.repeat(found.ids, counts)) if found else None
         bounds = bounds_of(counts)[side.bounds]
         if self.as_lines:
-            return render_lines(tokens, bounds)
+            return render_sentences(Block(tokens, bounds))
         return render_columns(tokens, tags, bounds, side)
 
     def report(self) -> str | None:
@@ -98,7 +99,7 @@ class BehindPlaceholders(ThroughModel):
         tokens = [token for own, _ in sentences for token in own]
         bounds = bounds_of([len(own) for own, _ in sentences])
         if self.as_lines:
-            return render_lines(tokens, bounds)
+            return render_sentences(Block(tokens, bounds))
         tags = Spans.of([own for _, own in sentences], bounds).write(self.labels.scheme)
         dropped = {number for number, own in enumerate(restored) if not own}
         return render_columns(tokens, tags, bounds, side, dropped)

@@ -10,7 +10,7 @@ from idtools.core.arrays import Array
 from idtools.core.block import Block
 from idtools.core.errors import DataError, listed
 from idtools.core.overlap import sentence_key
-from idtools.core.schemes import SCHEMES, Scheme, detect_scheme
+from idtools.core.schemes import SCHEMES, Scheme, scheme_to_write
 from idtools.core.spans import Spans, count_shapes
 from idtools.core.tags import Tags
 from idtools.formats.table import Table
@@ -80,8 +80,8 @@ def choose_labels(corpus: Corpus, scheme_name: str | None) -> tuple[list[str], S
     classes = corpus.classes()
     scheme = None
     if corpus.marks_spans:
-        found = detect_scheme(count_shapes(corpus.tags, corpus.block.bounds)).name
-        scheme = SCHEMES[scheme_name or (found if found in ("bioes", "bilou") else "bio")]
+        found = scheme_to_write(count_shapes(corpus.tags, corpus.block.bounds))
+        scheme = SCHEMES[scheme_name or found.name]
     elif scheme_name:
         raise DataError("--scheme is for span tags, and these are not", corpus.source)
     labels = scheme.labels(classes) if scheme else classes

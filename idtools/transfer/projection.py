@@ -30,8 +30,7 @@ class Projection:
 
     @cached_property
     def _has_case(self) -> bool:
-        text = "".join(self._target)
-        return text != text.lower()
+        return any(map(is_capitalised, self._target))
 
     def _around(self, span: Span) -> range:
         middle = span.start * len(self._target) // len(self._source)

@@ -1,5 +1,6 @@
 """Running and timing whole processes, for the benchmarks."""
 
+import argparse
 import json
 import os
 import shutil
@@ -57,3 +58,16 @@ def report(seconds, words):
 
 def f1(tagged):
     return json.loads(run(ours("eval", "--json"), tagged).stdout)["f1"]
+
+
+def read_options(description, folder, parts):
+    """For a benchmark over what a Makefile has left in a folder. No part named means all."""
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("work", type=Path, help="a folder for inputs and models")
+    parser.add_argument(folder, type=Path)
+    parser.add_argument("parts", nargs="*", help=f"some of: {' '.join(parts)}")
+    parser.add_argument("--peers", default=sys.executable, help="a Python that has the peers")
+    parser.add_argument("--repeats", type=int, default=3)
+    options = parser.parse_intermixed_args()
+    options.work.mkdir(parents=True, exist_ok=True)
+    return options

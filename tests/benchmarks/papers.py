@@ -5,14 +5,13 @@ python tests/benchmarks/papers.py WORK PAPERS --peers PYTHON [PART...]
 PAPERS is where examples/papers/Makefile has left news.conll, id.bin and charlm.
 """
 
-import argparse
 import gzip
 import re
 import statistics
 import sys
 from pathlib import Path
 
-from measure import BENCHMARK, DATA, ROOT, ours, race, report, run
+from measure import BENCHMARK, DATA, ROOT, ours, race, read_options, report, run
 
 sys.path.insert(0, str(ROOT))
 
@@ -85,14 +84,7 @@ def crf():
 PARTS = {part.__name__: part for part in (lstm, crf)}
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("work", type=Path, help="a folder for inputs and models")
-    parser.add_argument("papers", type=Path)
-    parser.add_argument("parts", nargs="*", help=f"some of: {' '.join(PARTS)}")
-    parser.add_argument("--peers", default=sys.executable, help="a Python that has the peers")
-    parser.add_argument("--repeats", type=int, default=3)
-    options = parser.parse_intermixed_args()
-    options.work.mkdir(parents=True, exist_ok=True)
+    options = read_options(__doc__, "papers", PARTS)
     for part in options.parts or PARTS:
         print(part, flush=True)
         PARTS[part]()

@@ -5,14 +5,13 @@ python tests/benchmarks/transfer.py WORK MADE --peers PYTHON [PART...]
 MADE is where examples/cross-lingual/Makefile has left its corpora.
 """
 
-import argparse
 import gzip
 import re
 import sys
 from pathlib import Path
 
 import numpy as np
-from measure import DATA, ROOT, ours, race, report, run
+from measure import DATA, ROOT, ours, race, read_options, report, run
 
 sys.path.insert(0, str(ROOT))
 
@@ -137,14 +136,7 @@ def alignment():
 PARTS = {part.__name__: part for part in (dictionary, projection, vectors, errors, alignment)}
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("work", type=Path, help="a folder for inputs")
-    parser.add_argument("made", type=Path)
-    parser.add_argument("parts", nargs="*", help=f"some of: {' '.join(PARTS)}")
-    parser.add_argument("--peers", default=sys.executable, help="a Python that has the peers")
-    parser.add_argument("--repeats", type=int, default=3)
-    options = parser.parse_intermixed_args()
-    options.work.mkdir(parents=True, exist_ok=True)
+    options = read_options(__doc__, "made", PARTS)
     for part in options.parts or PARTS:
         print(part, flush=True)
         PARTS[part]()

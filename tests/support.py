@@ -51,7 +51,7 @@ def command(name, *arguments):
     return [sys.executable, str(ROOT / "bin" / f"id-{name}"), *map(str, arguments)]
 
 
-def run(name, *arguments, stdin="", status=0, **options):
+def run(name, *arguments, stdin="", status=0, complaints=1, **options):
     """Run a command. Whatever its status, it must show no traceback, and on success say nothing."""
     data = stdin.encode() if isinstance(stdin, str) else stdin
     done = subprocess.run(command(name, *arguments), input=data, capture_output=True, **options)
@@ -60,7 +60,7 @@ def run(name, *arguments, stdin="", status=0, **options):
     assert "Traceback" not in done.stderr
     if status == 1:
         assert done.stderr.startswith(f"id-{name}: ")
-        assert done.stderr.count("\n") == 1
+        assert done.stderr.count("\n") == complaints
     return done
 
 

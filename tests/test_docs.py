@@ -18,7 +18,12 @@ def blocks(page, language):
 
 @pytest.mark.parametrize(
     ("page", "language"),
-    [("README.md", "text"), ("docs/dumps.md", "json"), ("docs/tokenizer.md", "text")],
+    [
+        ("README.md", "text"),
+        ("docs/dumps.md", "json"),
+        ("docs/tokenizer.md", "text"),
+        ("docs/tagging.md", "text"),
+    ],
 )
 def test_the_first_command_shows_real_output(page, language):
     text, call = re.fullmatch(r"echo '(.*)' \| id-(.*)\n", blocks(page, "sh")[0]).groups()

@@ -21,6 +21,7 @@ class Weights(NamedTuple):
     keys: Array  # of the features that have any weight, sorted
     table: Array  # [1 + features, K]; row 0 is for all others
     transitions: Array  # [K + 1, K + 1], as the decoder takes them
+    losses: list[float]  # for a word, after each step
 
 
 def _features(templates: Templates, block: Block) -> tuple[Array, Array]:
@@ -81,4 +82,5 @@ def solve(
     for (before, after), value in by_pair.items() if is_chain else ():
         transitions[int(before), int(after)] = value
     transitions[:, np.setdiff1d(np.arange(size), tags.ids)] = _NEVER
-    return Weights(keys[used], table, transitions)
+    losses = [step["loss"] / block.size for step in trainer.logparser.iterations]
+    return Weights(keys[used], table, transitions, losses)

@@ -1,5 +1,6 @@
 """id-eval"""
 
+import math
 from collections.abc import Sequence
 
 import click
@@ -14,6 +15,11 @@ from idtools.cli.command import Filter, complain
     examples=[
         ("Score the bundled model.", "id-tag < test.conll | id-eval"),
         ("Compare two systems with the gold file.", "id-eval test.conll first.conll second.conll"),
+        ("Is the second better?", "id-eval --bootstrap test.conll first.conll second.conll"),
+        (
+            "Read the errors.",
+            "id-eval --errors --train train.conll --html errors.html tagged.conll",
+        ),
         ("Take one figure.", "id-eval --json tagged.conll | jq .f1"),
     ],
 )
@@ -38,13 +44,43 @@ from idtools.cli.command import Filter, complain
     metavar="FILE",
     help="Also give the accuracy on the words that this file has, and on the others.",
 )
+@click.option(
+    "--errors",
+    is_flag=True,
+    help="Add the errors by kind, the confusion of types, and scores by length. With --train, "
+    "also those on seen and unseen entities.",
+)
+@click.option(
+    "--bootstrap",
+    is_flag=True,
+    help="Add a 95% interval, and a paired test of each predicted file against the first.",
+)
+@click.option(
+    "--resamples",
+    type=click.IntRange(100, 1_000_000),
+    default=10_000,
+    show_default=True,
+    metavar="N",
+    help="For the interval and the test.",
+)
+@options.seed("Seeds the resampling.")
+@click.option(
+    "--html",
+    "page",
+    metavar="FILE",
+    type=options.OUTPUT,
+    help="Write a page with the scores, the matrix, and each error in its sentence.",
+)
+@click.option(
+    "--csv", "sheet", metavar="FILE", type=options.OUTPUT, help="Write a row for each error."
+)
 @options.mapping
 @options.output
 @click.option(
     "--gold-column", metavar="COLUMN", help="The column of gold tags. Found if not given."
 )
 @options.tag_column("The column of predicted tags. By default, the last that holds tags.")
-@options.reading(*options.COLUMNS, "text")
+@options.reading(*options.LABELLED, "text")
 def main(
     files: Sequence[str],
     strict: bool,
@@ -52,6 +88,12 @@ def main(
     as_json: bool,
     conlleval: bool,
     training: Sequence[str],
+    errors: bool,
+    bootstrap: bool,
+    resamples: int,
+    seed: int,
+    page: str | None,
+    sheet: str | None,
     renamings: Sequence[str],
     map_encoding: str,
     output: str,
@@ -67,47 +109,53 @@ def main(
     the same tokens. Spans get exact-match precision, recall and F1, overall and by type. POS tags
     get accuracy and macro F1. Scores are percentages.
     """
-    if conlleval and (as_json or strict or training):
-        raise click.UsageError("--conlleval goes with none of --json, --strict and --train")
+    if conlleval and (as_json or strict or training or errors or bootstrap):
+        raise click.UsageError(
+            "--conlleval goes with none of --json, --strict, --train, --errors and --bootstrap"
+        )
     if scheme and not strict:
         raise click.UsageError("--scheme goes with --strict")
-    if [*files, *training].count("-") > 1 or (files[0] == "-" and len(files) > 2):
-        raise click.UsageError("stdin can be read only once")
+    options.check_stdin(*files, *training, files[0] if len(files) > 2 else None)
+    if page and page == sheet:
+        raise click.UsageError("--html and --csv need a file each")
 
     from idtools.core.schemes import SCHEMES
     from idtools.evaluate import reports
-    from idtools.evaluate.judging import judge
-    from idtools.evaluate.pairing import Pairing
+    from idtools.evaluate.resampling import Resampler
     from idtools.formats.reader import Reader
-    from idtools.formats.sink import open_output
-    from idtools.formats.source import source_name
+    from idtools.formats.sink import open_output, refuse_other_kind
+    from idtools.jobs.scoring import Scoring, Training
 
-    reader = Reader(format_name, encoding, token_column)
-    mapping = options.read_mapping(renamings, map_encoding)
-    seen = Reader(encoding=encoding)
-    known = {word for path in training for table in seen.tables(path) for word in table.tokens}
-    texts = []
-    for path in files[1:] or files:
-        source, pairing = source_name(path), Pairing(gold_column, tag_column)
-        tables = reader.tables(path)
-        pairs = (
-            pairing.across(reader.tables(files[0]), tables, source)
-            if files[1:]
-            else pairing.within(tables)
-        )
-        judged_by = SCHEMES.get(scheme or "")
-        scores = judge(
-            pairs, source, mapping, strict, judged_by, complain, known if training else None
-        )
-        if as_json:
-            texts.append(reports.json_report(scores, source))
-            continue
-        if len(files) > 2:
-            texts.append("\n" * bool(texts) + f"==> {source} <==\n")
-        texts.append(
-            reports.conlleval_report(scores, pairing.document_markers)
-            if conlleval
-            else reports.table_report(scores)
-        )
-    with open_output(output) as write:
-        write("".join(texts))
+    if page:
+        from idtools.evaluate.page import MAX_MISTAKES, OPENING, as_page
+
+        refuse_other_kind(page, OPENING)
+    if sheet:
+        refuse_other_kind(sheet, reports.CSV_COLUMNS[0])
+    systems = Scoring(
+        Reader(format_name, encoding, token_column),
+        gold_column,
+        tag_column,
+        options.read_mapping(renamings, map_encoding),
+        strict,
+        SCHEMES.get(scheme or ""),
+        Training(training, encoding) if training else None,
+        analyses=errors or bool(page),
+        mistakes=math.inf if sheet else MAX_MISTAKES if page else 0,
+        resampler=Resampler(resamples, seed) if bootstrap or page else None,
+        warn=complain,
+    )(files)
+    texts: list[str] = []
+    for system in systems:
+        if len(files) > 2 and not as_json:
+            texts.append("\n" * bool(texts) + f"==> {system.source} <==\n")
+        if conlleval:
+            texts.append(reports.conlleval_report(system.scores, system.document_markers))
+        else:
+            texts.append((reports.json_report if as_json else reports.table_report)(system, errors))
+    outputs = {output: "".join(texts)}  # a page or a sheet sent to the same place replaces it
+    outputs |= {page: as_page(systems)} if page else {}
+    outputs |= {sheet: reports.csv_report(systems)} if sheet else {}
+    for path, text in reversed(outputs.items()):
+        with open_output(path) as write:
+            write(text)

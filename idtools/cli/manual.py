@@ -8,8 +8,10 @@ import click
 
 from idtools.cli import (
     align,
+    check,
     convert,
     evaluate,
+    match,
     pretrain,
     project,
     tag,
@@ -32,6 +34,8 @@ COMMANDS: tuple[Filter, ...] = (
     align.main,
     project.main,
     vote.main,
+    match.main,
+    check.main,
 )
 _STATUSES = {
     "0": "All is well, or the reader of the output closed the pipe.",

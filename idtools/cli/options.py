@@ -12,6 +12,8 @@ from idtools.core.version import VERSION
 Function = TypeVar("Function", bound=Callable[..., Any])
 SCHEME_NAMES = ("bio", "iob1", "bioes", "bilou", "io", "bare")
 COLUMNS, RECORDS = ("conll", "conllu"), ("jsonl", "json", "csv")
+LABELLED = (*COLUMNS, "inline", "jsonl", "json")
+OUTPUT = click.Path(dir_okay=False, readable=False, allow_dash=True)
 
 
 def choice(*names: str) -> click.Choice[str]:
@@ -123,12 +125,17 @@ def check_stdin(*paths: str | None) -> None:
         raise click.UsageError("stdin can be read only once")
 
 
+def seed(help: str) -> Callable[[Function], Function]:
+    kind = click.IntRange(0, 2**32)
+    return click.option("--seed", type=kind, default=1, show_default=True, metavar="N", help=help)
+
+
 output = click.option(
     "-o",
     "--output",
     default="-",
     metavar="FILE",
-    type=click.Path(dir_okay=False, readable=False, allow_dash=True),
+    type=OUTPUT,
     help="Write here, not to stdout. It appears only when whole, compressed if its name says so.",
 )
 fields = click.option(
@@ -186,6 +193,25 @@ exclusion = _stacked(
         "repeated.",
     ),
     side_encoding("exclude"),
+)
+recipe = _stacked(
+    click.option(
+        "--recipe",
+        "recipe_name",
+        metavar="FILE",
+        help="Settings in TOML, or a preset: khairunnisa, ikhwantri, pisceldo, fu-bilstm-crf, "
+        "fu-neuralner, fu-cnn-bilstm or fu-cnn-bilstm-crf. Options override it.",
+    ),
+    click.option(
+        "--set", "settings", multiple=True, metavar="KEY=VALUE", help="Set any key of the recipe."
+    ),
+    click.option(
+        "--embed",
+        multiple=True,
+        metavar="KIND[=SOURCE]",
+        help="Add to the stack of a bilstm-crf or hsa: words, char-cnn, char-lstm, vectors=FILE, "
+        "charlm=PATH, bilm=DIR or transformer=NAME.",
+    ),
 )
 quiet = click.option("-q", "--quiet", is_flag=True, help="Do not say what was left or dropped.")
 
@@ -251,7 +277,7 @@ def check_aligning(method: str | None, encoder: str | None, layer: int | None) -
 
 
 def check_fields(fields: Sequence[str], format_name: str | None) -> None:
-    if fields and format_name in (*COLUMNS, "text"):
+    if fields and format_name in (*COLUMNS, "text", "inline"):
         raise click.UsageError(f"--field is for records, and --from {format_name} has none")
 
 

@@ -20,6 +20,7 @@ from idtools.cli.command import BAD_DATA, Filter, complain
             "Tag the dumps that are new or changed.",
             "id-tag --field content --out-dir tagged/ dumps/*.gz",
         ),
+        ("Read them in colour.", "id-tag --to pretty news.txt"),
         ("A row for each name.", "id-tag --field title --field content --to csv dump.jsonl"),
         ("Score your own model on a test file.", "id-tag -m model < test.conll | id-eval"),
         ("Tag English with a model from the hub.", "id-tag -m dslim/bert-base-NER news.txt"),
@@ -42,8 +43,9 @@ from idtools.cli.command import BAD_DATA, Filter, complain
 @options.output
 @click.option(
     "--to",
-    type=options.choice(*options.COLUMNS, *options.RECORDS),
-    help="The output's format. By default, jsonl for records, conll for text, else the input's.",
+    type=options.choice(*options.COLUMNS, *options.RECORDS, "pretty"),
+    help="The output's format. pretty is for reading, and in colour on a terminal. "
+    "By default, jsonl for records, conll for text, else the input's.",
 )
 @click.option(
     "--out-dir",
@@ -91,7 +93,7 @@ from idtools.cli.command import BAD_DATA, Filter, complain
 )
 @options.device
 @options.threads
-@options.reading(*options.COLUMNS, "text", *options.RECORDS, "tsv")
+@options.reading(*options.COLUMNS, "text", "inline", *options.RECORDS, "tsv")
 def main(
     files: Sequence[str],
     model: str,

@@ -13,7 +13,6 @@ import click
 
 from idtools.cli import options
 from idtools.cli.command import Filter, complain
-from idtools.core.errors import require_neural
 from idtools.training.recipe import CLASSIC, DEFAULT_ENCODER, NO_AUGMENTATION, TAGGERS
 
 
@@ -66,23 +65,7 @@ def _fractions(
     help="transformer, the default, is the most accurate, and compact the fastest. The others are "
     "the papers'; crf and maxent need no torch.",
 )
-@click.option(
-    "--recipe",
-    "recipe_name",
-    metavar="FILE",
-    help="Settings in TOML, or a preset: khairunnisa, ikhwantri, pisceldo, fu-bilstm-crf, "
-    "fu-neuralner, fu-cnn-bilstm or fu-cnn-bilstm-crf. Options override it.",
-)
-@click.option(
-    "--set", "settings", multiple=True, metavar="KEY=VALUE", help="Set any key of the recipe."
-)
-@click.option(
-    "--embed",
-    multiple=True,
-    metavar="KIND[=SOURCE]",
-    help="Add to the stack of a bilstm-crf or hsa: words, char-cnn, char-lstm, vectors=FILE, "
-    "charlm=PATH, bilm=DIR or transformer=NAME.",
-)
+@options.recipe
 @click.option(
     "--template",
     metavar="FILE",
@@ -161,7 +144,7 @@ def _fractions(
 @click.option("--test", metavar="FILE", help="Score each run on this file, not on dev.")
 @options.training("Subwords in a batch for a transformer, else words.")
 @options.tag_column("The column to learn. By default, the entities if there are any.")
-@options.reading(*options.COLUMNS, "text")
+@options.reading(*options.LABELLED, "text")
 def main(
     files: Sequence[str],
     output: Path,
@@ -203,28 +186,19 @@ def main(
         if is_wrong:
             raise click.UsageError(complaint)
 
+    from idtools.cli.recipes import chosen_recipe
     from idtools.engine.placement import Placement
-    from idtools.formats.model_folder import ModelFolder
     from idtools.formats.reader import Reader
     from idtools.formats.sink import open_output
     from idtools.formats.source import source_name
     from idtools.jobs.experiments import Experiment, without
-    from idtools.jobs.models import find_model, load_tagger, use_writable_hub_cache
+    from idtools.jobs.models import load_tagger
     from idtools.training.corpus import Corpus, NoSentences, read_corpus
-    from idtools.training.recipe_file import Misfit, compose, read_recipe, read_settings
     from idtools.training.train import Setting, train
 
-    choices = (read_recipe(recipe_name) if recipe_name else {}) | read_settings(settings)
-    choices |= {name: value for name, value in options_given.items() if value is not None}
-    choices |= NO_AUGMENTATION if no_augment else {}
-    choices |= {"fraction": fractions[0]} if fractions else {}
-    earlier = ModelFolder(find_model(choices["init"])) if choices.get("init") else None
-    try:
-        recipe = compose(choices, embed, bool(teachers), earlier.manifest if earlier else None)
-    except Misfit as error:
-        raise click.UsageError(str(error)) from None
-    if recipe.architecture not in CLASSIC:
-        require_neural("training")
+    options_given |= NO_AUGMENTATION if no_augment else {}
+    options_given |= {"fraction": fractions[0]} if fractions else {}
+    recipe, earlier = chosen_recipe(recipe_name, settings, embed, options_given, bool(teachers))
     if recipe.init and folds:
         complain("if the --init model has seen these sentences, the folds' scores will be too high")
     is_experiment = folds or seeds or test or len(fractions) > 1
@@ -256,7 +230,6 @@ def main(
     gold = gold or Corpus.empty(bool(taggers[0].scheme))
     text = (table for path in unlabelled for table in Reader(encoding=encoding).tables(path))
     setting = Setting(taggers, text, earlier, placement, verbose or sys.stderr.isatty(), complain)
-    use_writable_hub_cache()
     if not is_experiment:
         train(output, recipe, gold, dev_corpus, setting)
         return

@@ -5,8 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from idtools.core.arrays import Array, ranges
+from idtools.core.tags import Tags
 
 KEY_BYTES = 15
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
 _MASKS = np.array([(1 << 8 * size) - 1 for size in range(9)], np.uint64)
 
 
@@ -34,6 +36,16 @@ class EncodedWords:
 
     def strings(self) -> list[str]:
         return self.lines().decode().split("\n")[:-1]
+
+    def as_tags(self) -> Tags:
+        """As `Tags.of` gives them, and quickly if they are few and short."""
+        low, high = self.keys()
+        _, firsts, ids = np.unique(low * _MIXER + high, return_index=True, return_inverse=True)
+        are_same = np.all(low == low[firsts][ids]) and np.all(high == high[firsts][ids])
+        if self.lengths.max(initial=0) > KEY_BYTES or not are_same:
+            return Tags.of(self.strings())
+        order = firsts.argsort()
+        return Tags(self[firsts[order]].strings(), order.argsort()[ids])
 
     def keys(self) -> tuple[Array, Array]:
         """Two numbers that are a word's length and first `KEY_BYTES` bytes: all of a short one."""

@@ -1,6 +1,6 @@
 """The failures that a user can mend. Each reads as one line."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from importlib.util import find_spec
 
 NEURAL_PACKAGES = ("torch", "transformers", "onnx", "onnxscript")
@@ -12,10 +12,14 @@ class IdtoolsError(Exception):
     def __init__(self, cause: str, source: object = None, line: int | None = None) -> None:
         place = ":".join(str(part) for part in (source, line) if part is not None)
         super().__init__(f"{place}: {cause}" if place else cause)
+        self.cause, self.line = cause, line
 
 
 class DataError(IdtoolsError):
     """Input that cannot be read or used as it is."""
+
+
+Report = Callable[[DataError], None]  # takes a fault, so that reading can go on
 
 
 class ModelError(IdtoolsError):

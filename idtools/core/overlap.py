@@ -7,7 +7,12 @@ from collections.abc import Sequence
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 
 
+def letters_of(text: str) -> str:
+    """And its digits, without their case."""
+    return _NOT_ALPHANUMERIC.sub("", unicodedata.normalize("NFKC", text).casefold())
+
+
 def sentence_key(tokens: Sequence[str]) -> str:
-    """A sentence's letters and digits. One that has none stands for itself."""
-    text = unicodedata.normalize("NFKC", "".join(tokens)).casefold()
-    return _NOT_ALPHANUMERIC.sub("", text) or text
+    """A sentence with no letter or digit stands for itself."""
+    text = "".join(tokens)
+    return letters_of(text) or text

@@ -4,12 +4,12 @@ from pathlib import Path
 
 from idtools.core.errors import DataError, listed
 
-_FOLDER = Path(__file__).parent.parent / "presets"
+FOLDER = Path(__file__).parent.parent / "presets"
 
 
 def find_preset(name: str, suffix: str) -> Path:
     """The preset of this name, or else the file."""
-    presets = {path.stem: path for path in _FOLDER.glob("*" + suffix)}
+    presets = {path.stem: path for path in FOLDER.glob("*" + suffix)}
     if name in presets and Path(name).is_file():
         raise DataError(f"is both a preset and a file here: write ./{name} for the file", name)
     if name not in presets and not Path(name).exists():

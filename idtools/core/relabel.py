@@ -23,12 +23,34 @@ def is_place(type_: str) -> bool:
     return type_.upper() in ("LOC", "LOCATION", "GPE", "PLACE", "LOKASI", "TEMPAT")
 
 
+def is_organisation(type_: str) -> bool:
+    return type_.upper() in ("ORG", "ORGANIZATION", "ORGANISATION", "ORGANISASI")
+
+
+_FAMILIES = (is_person, is_place, is_organisation)
+
+
+def is_familiar_type(type_: str) -> bool:
+    return any(is_of(type_) for is_of in _FAMILIES)
+
+
+def are_synonyms(first: str, second: str) -> bool:
+    """Whether two names surely mean one type, as PLACE and LOC do."""
+    is_same = first.casefold() == second.casefold()
+    return is_same or any(is_of(first) and is_of(second) for is_of in _FAMILIES)
+
+
 class Relabeller:
     """Applies `--map`, then `--keep`, then `--scheme` to the blocks of one column, in order."""
 
     def __init__(
-        self, mapping: Mapping[str, str], keep: Collection[str] = (), scheme: Scheme | None = None
+        self,
+        mapping: Mapping[str, str],
+        keep: Collection[str] = (),
+        scheme: Scheme | None = None,
+        discards: bool = False,  # ill-formed spans, which are otherwise mended
     ) -> None:
+        self._discards = discards
         self._mapping = mapping
         self._type_mapping = {old.casefold(): new for old, new in mapping.items()}
         self._keep = {name.casefold() for name in keep}
@@ -49,13 +71,18 @@ class Relabeller:
     def span_tags(self, tags: Tags, bounds: Array) -> Tags:
         # By way of spans, so that neighbours which come to share a type stay apart.
         spans = Spans.read(tags, bounds)
-        if not self._scheme:
-            self._shapes.update(spans.shapes(tags))
-        return self.retype(spans).write(self._scheme or detect_scheme(self._shapes))
+        if self._discards or not self._scheme:
+            self._shapes.update(spans.shapes(tags).counts())
+        if self._discards:
+            spans = spans.well_formed(tags, detect_scheme(self._shapes))
+        written = self.retype(spans).write(self._scheme or detect_scheme(self._shapes))
+        return written.with_unknown(tags.unknown())
 
     def respelt(self, tags: Tags) -> Tags:
         """Span tags renamed one by one and in upper case, for comparing them word by word."""
-        parts = [(prefix, self._new_type(type_)) for prefix, type_ in map(split_tag, tags.names)]
+        parts = [
+            (prefix, self._new_type(type_)) for prefix, type_ in map(split_tag, tags.known().names)
+        ]
         return Tags([join_tag(*part).upper() if part[1] else OUTSIDE for part in parts], tags.ids)
 
     def opaque_tags(self, tags: Tags) -> Tags:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, product, starmap
 from typing import NamedTuple
 
 import numpy as np
@@ -44,6 +44,16 @@ class Span(NamedTuple):
     type: str
 
 
+class Shapes(NamedTuple):
+    """Span `i` has the shape `possible[ids[i]]`."""
+
+    possible: list[Shape]
+    ids: Array
+
+    def counts(self) -> Counter[Shape]:
+        return +Counter(dict(zip(self.possible, np.bincount(self.ids).tolist(), strict=False)))
+
+
 @dataclass(frozen=True, eq=False)
 class Spans:
     """The spans of one block, in order. Types that differ only in case are one type."""
@@ -55,6 +65,7 @@ class Spans:
 
     @staticmethod
     def read(tags: Tags, bounds: Array) -> "Spans":
+        tags = tags.known()
         starts = segment_starts(tags.ids, bounds, continuations(tags.names))
         stops = np.append(starts[1:], len(tags))[: len(starts)]
         spans = Spans(starts, stops, Tags(tags.names, tags.ids[starts]), bounds)
@@ -94,11 +105,25 @@ class Spans:
         touching[1:] = (self.starts[1:] == self.stops[:-1]) & (np.diff(self.types.ids) == 0)
         return touching & ~np.isin(self.starts, self.bounds)
 
-    def shapes(self, tags: Tags) -> list[Shape]:
+    def where(self, chosen: Array) -> "Spans":
+        types = Tags(self.types.names, self.types.ids[chosen])
+        return Spans(self.starts[chosen], self.stops[chosen], types, self.bounds)
+
+    def texts(self, tokens: list[str]) -> list[str]:
+        extents = map(slice, self.starts.tolist(), self.stops.tolist())
+        return list(map(" ".join, map(tokens.__getitem__, extents)))
+
+    def shapes(self, tags: Tags) -> "Shapes":
         """How each span is spelt in the tags that it was read from."""
-        prefixes = np.array([split_tag(name)[0] for name in tags.names], object)
-        firsts, lasts = prefixes[tags.ids[self.starts]], prefixes[tags.ids[self.stops - 1]]
-        return list(map(Shape, firsts, lasts, self._touching().tolist()))
+        prefixes = Tags.of([split_tag(name)[0] for name in tags.names])
+        firsts, lasts = prefixes.ids[tags.ids[self.starts]], prefixes.ids[tags.ids[self.stops - 1]]
+        possible = list(starmap(Shape, product(prefixes.names, prefixes.names, (False, True))))
+        return Shapes(possible, (firsts * len(prefixes.names) + lasts) * 2 + self._touching())
+
+    def well_formed(self, tags: Tags, scheme: Scheme) -> "Spans":
+        """Those that the tags which they were read from spell legally."""
+        shapes = self.shapes(tags)
+        return self.where(np.array(list(map(scheme.accepts, shapes.possible)), bool)[shapes.ids])
 
     def write(self, scheme: Scheme) -> Tags:
         """These spans as a legal tag sequence."""
@@ -118,4 +143,4 @@ class Spans:
 
 
 def count_shapes(tags: Tags, bounds: Array) -> Counter[Shape]:
-    return Counter(Spans.read(tags, bounds).shapes(tags))
+    return Spans.read(tags, bounds).shapes(tags).counts()

@@ -11,6 +11,7 @@ import numpy as np
 from idtools.core.arrays import Array
 
 OUTSIDE = "O"
+UNKNOWN = "?"  # among span tags, a word that may have any of them
 BARE = ""  # the prefix of a tag that has none, such as `Person`
 _PREFIXED = re.compile(r"([BIESLU])[-_](\w.*)", re.IGNORECASE)
 _SUFFIXED = re.compile(r"([A-Za-z]{2,})[-_]([BIES])")
@@ -64,18 +65,30 @@ class Tags:
                 totals[name] += total
         return dict(totals)
 
+    def unknown(self) -> Array:
+        return self.spread([name == UNKNOWN for name in self.names], bool)
+
+    def known(self) -> "Tags":
+        """Span tags with O for each unknown one."""
+        return Tags([OUTSIDE if name == UNKNOWN else name for name in self.names], self.ids)
+
+    def with_unknown(self, places: Array) -> "Tags":
+        if not places.any():
+            return self
+        return Tags([*self.names, UNKNOWN], np.where(places, len(self.names), self.ids))
+
     def _prefixes(self) -> Array:
         return self.spread([split_tag(name)[0] for name in self.names], str)
 
     def mark_spans(self) -> bool:
         """Whether these are span tags, in any scheme, and not opaque ones such as POS tags."""
-        prefixes = self._prefixes()
-        return bool(len(self)) and bool(
+        prefixes = self._prefixes()[~self.unknown()]
+        return bool(len(prefixes)) and bool(
             np.mean(prefixes != BARE) >= 0.5 or np.mean(prefixes == OUTSIDE) >= _OUTSIDE_SHARE
         )
 
-    def first_stray(self) -> int | None:
-        """The first item that is no span tag of this column, such as a zero typed for `O`."""
+    def strays(self) -> Array:
+        """Whether each item is no span tag of this column, such as a zero typed for `O`."""
         prefixes = self._prefixes()
         stray = prefixes == BARE
         if np.all(stray | (prefixes == OUTSIDE)):
@@ -83,4 +96,4 @@ class Tags:
             stray &= self.spread(
                 [name in untyped or not name[:1].isalpha() for name in self.names], bool
             )
-        return int(stray.argmax()) if stray.any() else None
+        return stray

@@ -5,7 +5,6 @@ import numpy as np
 from idtools.core.arrays import ranges
 from idtools.core.encoded import EncodedWords
 from idtools.core.spans import Spans
-from idtools.core.tags import Tags
 
 _MARKS = "()[]{}\"'`,.:;!?&/|-\u2013\u2014\u2018\u2019\u201c\u201d\u2026"
 _STARTS_MARK = np.zeros(256, bool)
@@ -52,6 +51,4 @@ def trimmed(spans: Spans, words: EncodedWords) -> Spans:
         start, stop = _kept(own, next(tokens) if room else "")
         if (start, stop) != (0, length):
             starts[at], stops[at] = starts[at] + start, starts[at] + stop
-    left = starts < stops
-    types = Tags(spans.types.names, spans.types.ids[left])
-    return Spans(starts[left], stops[left], types, spans.bounds)
+    return Spans(starts, stops, spans.types, spans.bounds).where(starts < stops)

@@ -11,6 +11,7 @@ from idtools.core.arrays import Array
 from idtools.core.block import Block
 from idtools.core.decoder import Decoder
 from idtools.core.errors import ModelError
+from idtools.core.schemes import Scheme
 from idtools.core.spans import Spans
 from idtools.core.tags import Tags
 from idtools.formats.model_folder import ModelFolder
@@ -58,7 +59,30 @@ def overlapped(
     yield from finished(0)
 
 
-class Tagger(ABC):
+class Labeller(ABC):
+    """Whatever gives each word a tag: a model, or lists of names."""
+
+    scheme: Scheme | None  # None for opaque tags
+
+    @abstractmethod
+    def tag_blocks(
+        self, blocks: Iterable[AnyBlock], confidence: bool = False
+    ) -> Iterator[tuple[AnyBlock, Prediction]]: ...
+
+    def mentions(self, block: "Located", prediction: Prediction) -> "Mentions":
+        """The entities, or with a model whose tags mark none, each word."""
+        # Imported here, as the tokenizer is, to spare those who tag columns.
+        from idtools.core.mentions import find_mentions
+        from idtools.core.trimming import trimmed
+
+        if self.scheme:
+            spans = trimmed(Spans.read(prediction.tags, block.bounds), block.encoded)
+        else:
+            spans = Spans.of_words(prediction.tags, block.bounds)
+        return find_mentions(block, spans, prediction.confidence)
+
+
+class Tagger(Labeller):
     def __init__(self, folder: ModelFolder, precision: str) -> None:
         self.folder, self.precision = folder, precision
         self.labels, self.scheme = folder.manifest.labels, folder.scheme
@@ -81,18 +105,6 @@ class Tagger(ABC):
                 self.decoder.confidence(emissions, block.bounds, path) if confidence else None
             )
             yield block, Prediction(Tags(self.labels, path), certainty)
-
-    def mentions(self, block: "Located", prediction: Prediction) -> "Mentions":
-        """The entities, or with a model whose tags mark none, each word."""
-        # Imported here, as the tokenizer is, to spare those who tag columns.
-        from idtools.core.mentions import find_mentions
-        from idtools.core.trimming import trimmed
-
-        if self.scheme:
-            spans = trimmed(Spans.read(prediction.tags, block.bounds), block.encoded)
-        else:
-            spans = Spans.of_words(prediction.tags, block.bounds)
-        return find_mentions(block, spans, prediction.confidence)
 
     def find(self, texts: Iterable[str], confidence: bool = False) -> list[list["Mention"]]:
         """The entities in each raw text, with their offsets in it."""

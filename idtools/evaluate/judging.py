@@ -26,15 +26,20 @@ def _is_renamed(gold: str, predicted: str, scores: Scores, tally: SpanTally) -> 
     return together >= enough
 
 
-def _check_names(
-    scores: Scores, tally: SpanTally, source: str, warn: Callable[[str], None]
+def check_names(
+    tally: SpanTally,
+    marks_spans: bool,
+    source: str,
+    warn: Callable[[str], None],
+    sides: tuple[str, str] = ("the gold has", "the predictions have"),
 ) -> None:
+    scores = tally.span_scores() if marks_spans else tally.tag_scores()
     gold = {name for name, counts in scores.classes.items() if counts.gold}
     predicted = {name for name, counts in scores.classes.items() if counts.predicted}
     only_gold, only_predicted = gold - predicted, predicted - gold
     if not (only_gold and only_predicted):
         return
-    cause = f"the gold has {listed(gold)}, but the predictions have {listed(predicted)}"
+    cause = f"{sides[0]} {listed(gold)}, but {sides[1]} {listed(predicted)}"
     for theirs in sorted(only_gold):
         for ours in sorted(only_predicted):
             if _is_renamed(theirs, ours, scores, tally):
@@ -71,7 +76,6 @@ def judge(
             familiarity.add(pair.block.tokens, gold, predicted)
     if marks_spans is None:
         raise DataError("has no tokens to score", source)
-    lenient = tally.span_scores() if marks_spans else tally.tag_scores()
-    _check_names(lenient, tally, source, warn)
-    scores = tally.span_scores(strict, scheme) if marks_spans else lenient
+    check_names(tally, marks_spans, source, warn)
+    scores = tally.span_scores(strict, scheme) if marks_spans else tally.tag_scores()
     return replace(scores, familiarity=familiarity.shares if familiarity else {})

@@ -1,14 +1,13 @@
 """Bringing gold and predicted tags side by side, from one file or from two."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from idtools.core.arrays import Array
-from idtools.core.block import Block
 from idtools.core.errors import DataError, quoted
 from idtools.core.tags import Tags
 from idtools.formats.table import Table
@@ -29,7 +28,7 @@ class Pair(NamedTuple):
     predicted: Tags
     predicted_bounds: Array
     marks_spans: bool
-    block: Block  # the words
+    block: Table  # the words
 
 
 @dataclass
@@ -55,7 +54,7 @@ class Pairing:
             yield Pair(
                 gold.read(table),
                 table.bounds,
-                predicted.read(table),
+                predicted.read(table, allows_unknown=True),
                 table.bounds,
                 gold.marks_spans,
                 table,
@@ -65,7 +64,9 @@ class Pairing:
         self, gold_tables: Iterable[Table], predicted_tables: Iterable[Table], source: str
     ) -> Iterator[Pair]:
         """Two files with the same tokens. `source` names the second."""
-        predictions = Predictions(predicted_tables, self.predicted_wanted, source)
+        predictions = Predictions(
+            predicted_tables, self.predicted_wanted, source, allows_unknown=True
+        )
         gold = None
         for table in self._filled(gold_tables):
             tags, bounds = predictions.matching(table)
@@ -100,7 +101,10 @@ class Predictions:
         wanted: str | None,
         source: str,
         leader: str = "the gold file",
+        allows_unknown: bool = False,
+        find: Callable[[Table, str | None], TagColumn] = predicted_column,
     ) -> None:
+        self._allows_unknown, self._find = allows_unknown, find
         self._tables = (table for table in tables if table.size)
         self._wanted, self.source, self._leader = wanted, source, leader
         self.column: TagColumn | None = None
@@ -111,12 +115,12 @@ class Predictions:
 
     def _fill(self, size: int) -> None:
         while len(self._tokens) < size and (table := next(self._tables, None)):
-            self.column = self.column or predicted_column(table, self._wanted)
+            self.column = self.column or self._find(table, self._wanted)
             self._first = self._first or table
             self._starts = np.append(self._starts, table.bounds[:-1] + len(self._tokens))
             self._lines = np.append(self._lines, table.line_numbers)
             self._tokens += table.tokens
-            self._tags += self.column.read(table).strings()
+            self._tags += self.column.read(table, self._allows_unknown).strings()
 
     def matching(self, gold: Table) -> tuple[Tags, Array]:
         """The tags for this table's tokens, and the sentence bounds that came with them."""
@@ -139,6 +143,15 @@ class Predictions:
         del self._tokens[:size], self._tags[:size]
         self._lines, self._starts = self._lines[size:], self._starts[self._starts >= size] - size
         return tags, bounds
+
+    def of_kind(self, leading: Table, like: TagColumn) -> tuple[Tags, Array]:
+        """As `matching`, if they are of the kind of that table's column."""
+        found = self.matching(leading)
+        assert self.column
+        if self.column.marks_spans != like.marks_spans:
+            cause = f"one has span tags and the other not: this and {leading.source}"
+            raise DataError(cause, self.source)
+        return found
 
     def refuse_copy_of(self, gold: Table) -> None:
         """Tags equal to the gold's, with more added after them, are the gold's passed through."""

@@ -1,16 +1,37 @@
-"""Scores as a table, as JSON, or as the CoNLL script prints them."""
+"""Findings as a table, as JSON, as CSV, or as the CoNLL script prints them."""
 
+import csv
+import io
 import json
+from collections.abc import Iterable
 
+from idtools.core.printable import inert, printable
+from idtools.core.spans import Span
+from idtools.evaluate.findings import Findings
+from idtools.evaluate.grids import as_plain
 from idtools.evaluate.scores import Counts, Scores
 
-
-def _printable(name: str) -> str:
-    return name if name.isprintable() else ascii(name)
+CSV_COLUMNS = "system kind file line gold gold_type predicted predicted_type sentence".split()
 
 
-def table_report(scores: Scores) -> str:
-    rows = [(_printable(name), counts) for name, counts in scores.classes.items()]
+def closing_lines(findings: Findings) -> list[str]:
+    scores, lines = findings.scores, []
+    if not scores.marks_spans:
+        macro = f"macro F1 {scores.macro_f1:.2f}"
+        lines.append(f"accuracy {scores.accuracy:.2f}, {macro}, over {scores.tokens} tokens")
+    elif scheme := scores.strict_scheme:
+        lines.append(f"strict: only spans that are well formed in {scheme.upper()} count")
+    lines += [
+        f"{name} words: accuracy {share.accuracy:.2f}, over {share.tokens} tokens"
+        for name, share in scores.familiarity.items()
+        if share.tokens
+    ]
+    return lines + findings.remarks()
+
+
+def table_report(findings: Findings, with_errors: bool) -> str:
+    scores = findings.scores
+    rows = [(printable(name), counts) for name, counts in scores.classes.items()]
     rows += [("overall", scores.overall)] if scores.marks_spans else []
     width = max(len("overall"), *(len(name) for name, _ in rows))
     heading = "type" if scores.marks_spans else "tag"
@@ -20,50 +41,47 @@ def table_report(scores: Scores) -> str:
         f"{counts.gold:7}  {counts.predicted:9}  {counts.correct:7}"
         for name, counts in rows
     ]
-    if not scores.marks_spans:
-        lines += [
-            "",
-            f"accuracy {scores.accuracy:.2f}, macro F1 {scores.macro_f1:.2f}, "
-            f"over {scores.tokens} tokens",
-        ]
-    elif scores.strict_scheme:
-        lines += [
-            "",
-            f"strict: only spans that are well formed in {scores.strict_scheme.upper()} count",
-        ]
-    lines += [
-        f"{name} words: accuracy {share.accuracy:.2f}, over {share.tokens} tokens"
-        for name, share in scores.familiarity.items()
-        if share.tokens
-    ]
-    return "\n".join(lines) + "\n"
+    if closing := closing_lines(findings):
+        lines += ["", *closing]
+    return (
+        "\n".join(lines) + "\n" + ("\n" + as_plain(findings.error_grids()) if with_errors else "")
+    )
 
 
-def _facts(counts: Counts) -> dict[str, float]:
-    return {
-        "precision": counts.precision,
-        "recall": counts.recall,
-        "f1": counts.f1,
-        **counts._asdict(),
-    }
-
-
-def json_report(scores: Scores, source: str) -> str:
+def json_report(findings: Findings, with_errors: bool) -> str:
     """One line, so that several files give JSONL."""
-    facts: dict[str, object] = {"file": source, "task": "spans" if scores.marks_spans else "tags"}
+    scores = findings.scores
+    task = "spans" if scores.marks_spans else "tags"
+    facts: dict[str, object] = {"file": findings.source, "task": task}
     if scores.marks_spans:
-        facts |= {
-            "strict": bool(scores.strict_scheme),
-            "scheme": scores.strict_scheme,
-            **_facts(scores.overall),
-        }
+        facts |= {"strict": bool(scores.strict_scheme), "scheme": scores.strict_scheme}
+        facts |= scores.overall.facts()
     facts |= {"accuracy": scores.accuracy, "macro_f1": scores.macro_f1, "tokens": scores.tokens}
     for name, share in scores.familiarity.items():
         facts[name] = {"accuracy": share.accuracy, "tokens": share.tokens}
     facts["types" if scores.marks_spans else "tags"] = {
-        name: _facts(counts) for name, counts in scores.classes.items()
+        name: counts.facts() for name, counts in scores.classes.items()
     }
-    return json.dumps(facts) + "\n"
+    return json.dumps(facts | findings.facts(with_errors)) + "\n"
+
+
+def csv_report(systems: Iterable[Findings]) -> str:
+    """A row for each error."""
+
+    def described(words: list[str], spans: list[Span]) -> tuple[str, str]:
+        texts = (" ".join(words[start:stop]) for start, stop, _ in spans)
+        return " | ".join(texts), " | ".join(span.type for span in spans)
+
+    sheet = io.StringIO()
+    rows = csv.writer(sheet, lineterminator="\n")
+    rows.writerow(CSV_COLUMNS)
+    for system in systems:
+        assert system.analysis
+        for kind, source, line, words, gold, predicted in system.analysis.mistakes:
+            sides = (*described(words, gold), *described(words, predicted))
+            cells = (system.source, kind, source, str(line), *sides, " ".join(words))
+            rows.writerow(inert(printable(cell)) for cell in cells)
+    return sheet.getvalue()
 
 
 def conlleval_report(scores: Scores, document_markers: int) -> str:
@@ -82,7 +100,7 @@ def conlleval_report(scores: Scores, document_markers: int) -> str:
         f"found: {overall.predicted} phrases; correct: {overall.correct}.",
         f"accuracy: {100 * equal / tokens:6.2f}%; {rates(overall)}",
         *(
-            f"{_printable(name):>17}: {rates(counts)}  {counts.predicted}"
+            f"{printable(name):>17}: {rates(counts)}  {counts.predicted}"
             for name, counts in types.items()
         ),
     ]

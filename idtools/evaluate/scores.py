@@ -1,9 +1,9 @@
 """Counting matches. Counts add up over blocks, so a file of any size is scored in flat memory."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from idtools.evaluate.familiarity import Share
 
 # With fewer predicted spans than this, illegal ones are mistakes, not a sign of another scheme.
 _SPANS_TO_SHOW_A_SCHEME = 10
+Name = TypeVar("Name")
 
 
 class Counts(NamedTuple):
@@ -35,6 +36,9 @@ class Counts(NamedTuple):
         precision, recall = self.precision, self.recall
         return 2 * precision * recall / (precision + recall) if self.correct else 0.0
 
+    def facts(self) -> dict[str, float]:
+        return {"precision": self.precision, "recall": self.recall, "f1": self.f1, **self._asdict()}
+
 
 @dataclass(frozen=True)
 class Scores:
@@ -44,8 +48,12 @@ class Scores:
     classes: dict[str, Counts]
     tokens: int
     equal_tags: int
-    strict_scheme: str | None = None
+    strict_schemes: Sequence[Scheme] = ()  # those that the gold and the predictions were held to
     familiarity: dict[str, Share] = field(default_factory=dict)  # if the training set is known
+
+    @property
+    def strict_scheme(self) -> str | None:
+        return self.strict_schemes[0].name if self.strict_schemes else None
 
     @property
     def overall(self) -> Counts:
@@ -60,6 +68,17 @@ class Scores:
         return sum(counts.f1 for counts in self.classes.values()) / max(len(self.classes), 1)
 
 
+def count_pairs(
+    firsts: Sequence[Name], first_ids: Array, seconds: Sequence[Name], second_ids: Array
+) -> Counter[tuple[Name, Name]]:
+    """Of two columns, each given as its distinct values and the place of each item in them."""
+    found: Counter[tuple[Name, Name]] = Counter()
+    pairs, totals = np.unique(first_ids * len(seconds) + second_ids, return_counts=True)
+    for pair, total in zip(pairs.tolist(), totals.tolist(), strict=True):
+        found[firsts[pair // len(seconds)], seconds[pair % len(seconds)]] += total
+    return found
+
+
 class Tally:
     """Pairs of a gold and a predicted tag, for opaque tags and for token accuracy."""
 
@@ -67,19 +86,16 @@ class Tally:
         self.tag_pairs: Counter[tuple[str, str]] = Counter()
 
     def add_tags(self, gold: Tags, predicted: Tags) -> None:
-        width = len(predicted.names)
-        pairs, totals = np.unique(gold.ids * width + predicted.ids, return_counts=True)
-        for pair, total in zip(pairs.tolist(), totals.tolist(), strict=True):
-            self.tag_pairs[gold.names[pair // width], predicted.names[pair % width]] += total
+        self.tag_pairs.update(count_pairs(gold.names, gold.ids, predicted.names, predicted.ids))
 
     def _with_accuracy(
-        self, marks_spans: bool, classes: dict[str, Counts], scheme: str | None = None
+        self, marks_spans: bool, classes: dict[str, Counts], schemes: Sequence[Scheme] = ()
     ) -> Scores:
         equal = sum(
             total for (gold, predicted), total in self.tag_pairs.items() if gold == predicted
         )
         return Scores(
-            marks_spans, dict(sorted(classes.items())), self.tag_pairs.total(), equal, scheme
+            marks_spans, dict(sorted(classes.items())), self.tag_pairs.total(), equal, schemes
         )
 
     def tag_scores(self) -> Scores:
@@ -109,29 +125,28 @@ class SpanTally(Tally):
         self._predicted: Counter[Kind] = Counter()
         self.same_extent: Counter[tuple[Kind, Kind]] = Counter()
 
-    def _read(self, tags: Tags, bounds: Array) -> tuple[Array, list[Kind]]:
+    def _read(
+        self, tags: Tags, bounds: Array, totals: Counter[Kind]
+    ) -> tuple[Array, list[Kind], Array]:
+        """Counts the spans, and gives their extents, their kinds, and each one's place in those."""
         spans = self._retype(Spans.read(tags, bounds))
-        for name in spans.types.names:
-            self._spellings.setdefault(name.casefold(), name)
-        types = spans.types.spread([name.casefold() for name in spans.types.names], object)
-        return spans.starts * (len(tags) + 1) + spans.stops, list(
-            zip(types, spans.shapes(tags), strict=True)
-        )
+        types = [name.casefold() for name in spans.types.names]
+        for type_, name in zip(types, spans.types.names, strict=True):
+            self._spellings.setdefault(type_, name)
+        possible, shapes = spans.shapes(tags)
+        codes, places = np.unique(spans.types.ids * len(possible) + shapes, return_inverse=True)
+        kinds = [(types[code // len(possible)], possible[code % len(possible)]) for code in codes]
+        totals.update(dict(zip(kinds, np.bincount(places).tolist(), strict=True)))
+        return spans.starts * (len(tags) + 1) + spans.stops, kinds, places
 
     def add_spans(
         self, gold: Tags, gold_bounds: Array, predicted: Tags, predicted_bounds: Array
     ) -> None:
-        gold_extents, gold_kinds = self._read(gold, gold_bounds)
-        predicted_extents, predicted_kinds = self._read(predicted, predicted_bounds)
-        self._gold.update(gold_kinds)
-        self._predicted.update(predicted_kinds)
-        _, in_gold, in_predicted = np.intersect1d(gold_extents, predicted_extents, True, True)
+        extents, kinds, places = self._read(gold, gold_bounds, self._gold)
+        guessed, guessed_kinds, guesses = self._read(predicted, predicted_bounds, self._predicted)
+        _, in_gold, in_predicted = np.intersect1d(extents, guessed, True, True)
         self.same_extent.update(
-            zip(
-                map(gold_kinds.__getitem__, in_gold.tolist()),
-                map(predicted_kinds.__getitem__, in_predicted.tolist()),
-                strict=True,
-            )
+            count_pairs(kinds, places[in_gold], guessed_kinds, guesses[in_predicted])
         )
 
     def _schemes(self, named: Scheme | None) -> tuple[Scheme, Scheme]:
@@ -168,7 +183,7 @@ class SpanTally(Tally):
             self._spellings[type_]: Counts(gold[type_], predicted[type_], correct[type_])
             for type_ in gold | predicted
         }
-        return self._with_accuracy(True, classes, gold_scheme.name if strict else None)
+        return self._with_accuracy(True, classes, [gold_scheme, predicted_scheme] * strict)
 
 
 def _shapes(kinds: Counter[Kind]) -> Counter[Shape]:
@@ -179,10 +194,10 @@ def _shapes(kinds: Counter[Kind]) -> Counter[Shape]:
 
 
 def headline_score(gold: Tags, predicted: Tags, bounds: Array, marks_spans: bool) -> float:
-    """Exact-span F1, or for opaque tags accuracy."""
+    """Exact-span F1, or for opaque tags accuracy. A word whose gold is unknown cannot be wrong."""
     tally = SpanTally()
     if marks_spans:
-        tally.add_spans(gold, bounds, predicted, bounds)
+        tally.add_spans(gold, bounds, predicted.with_unknown(gold.unknown()), bounds)
         return tally.span_scores().overall.f1
     tally.add_tags(gold, predicted)
     return tally.tag_scores().accuracy

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from idtools.core.arrays import Array
-from idtools.core.errors import DataError, quoted
+from idtools.core.errors import DataError, Report, quoted
 from idtools.formats.kinds import is_number
 from idtools.formats.layout import DOCUMENT_MARKER, Layout, is_document_marker, is_metadata, unquote
 from idtools.formats.lines import NEWLINE, Lines
@@ -44,8 +44,10 @@ def tidy(text: str, layout: Layout) -> str:
     return "\n".join([_tidy_line(line, layout.separator) for line in text.split("\n")])
 
 
-def parse_table(text: str, layout: Layout, source: str, first_line: int) -> Table:
-    """Tidy lines that hold whole sentences."""
+def parse_table(
+    text: str, layout: Layout, source: str, first_line: int, report: Report | None = None
+) -> Table:
+    """Tidy lines that hold whole sentences. Given `report`, it goes past rows of another width."""
     lines = Lines(text, layout.separator)
     is_break = lines.initials == NEWLINE
     is_row = ~is_break
@@ -64,11 +66,14 @@ def parse_table(text: str, layout: Layout, source: str, first_line: int) -> Tabl
     is_row[markers], is_break[markers] = False, True
 
     widths = lines.widths + lines.count(" ") if layout.width == 1 else lines.widths
-    if len(ragged := np.flatnonzero(is_row & (widths != layout.width))):
-        place = int(ragged[0])
+    for place in np.flatnonzero(is_row & (widths != layout.width)).tolist():
         cause = f"expected {layout.width} column{'s' * (layout.width > 1)}, found {widths[place]}"
         hint = " (if this is prose, say --from text)" if layout.width == 1 else ""
-        raise DataError(cause + hint, source, first_line + place)
+        fault = DataError(cause + hint, source, first_line + place)
+        if not report:
+            raise fault
+        report(fault)
+        is_row[place] = False
     rows = np.flatnonzero(is_row)
     if (
         layout.separator == " "
@@ -142,21 +147,23 @@ def _end_of_named_sentences(text: str, layout: Layout, source: str, first_line: 
     """Before the last sentence that a column names, which may not be whole yet."""
     if not layout.sentence_columns:
         return 0
-    table = parse_table(text, layout, source, first_line)
+    table = parse_table(text, layout, source, first_line, lambda fault: None)
     last = table.rows[table.bounds[-2]] if len(table.bounds) > 2 else 0
     return sum(len(line) + 1 for line in table.lines[:last])
 
 
-def read_columns(runs: Iterable[str], layout: Layout, source: str) -> Iterator[Table]:
+def read_columns(
+    runs: Iterable[str], layout: Layout, source: str, report: Report | None = None
+) -> Iterator[Table]:
     """Tables of whole sentences. One without lines says that the input pauses."""
     text, line = "", 1
     for run in runs:
         text += tidy(run, layout)
         while cut := _end_of_sentences(text) or _end_of_named_sentences(text, layout, source, line):
-            table = parse_table(text[:cut], layout, source, line)
+            table = parse_table(text[:cut], layout, source, line, report)
             text, line = text[cut:], line + table.line_count
             yield table
         if not run:
             yield parse_table("", layout, source, line)
     if text:
-        yield parse_table(text, layout, source, line)
+        yield parse_table(text, layout, source, line, report)

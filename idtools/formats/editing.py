@@ -1,12 +1,14 @@
 """Tables with a column rewritten, or with sentences left out."""
 
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from idtools.core.arrays import Array
+from idtools.core.arrays import Array, bounds_of
 from idtools.formats.conll import parse_table
 from idtools.formats.kinds import is_span_tag
+from idtools.formats.lines import Lines
 from idtools.formats.table import Column, Table
 from idtools.formats.writer import as_text
 
@@ -32,8 +34,37 @@ def with_column(table: Table, column: Column, values: list[str]) -> Table:
     return replace(table, text=as_text(lines))
 
 
-def without_sentences(table: Table, dropped: Array) -> Table:
-    """The table less some sentences and their comments. What starts a document or file stays."""
+def as_one(file: Iterable[Table]) -> Table | None:
+    """Unless it has no sentence."""
+    tables = list(file)
+    if not any(table.size for table in tables):
+        return None
+    text, first = "".join(table.text for table in tables), tables[0]
+    offsets = bounds_of([table.line_count for table in tables]).tolist()
+
+    def lines(part: Callable[[Table], Array | Sequence[int]]) -> Array:
+        pairs = zip(tables, offsets, strict=False)
+        return np.concatenate([np.array(part(table), int) + offset for table, offset in pairs])
+
+    rows = lines(lambda table: table.rows)
+    return replace(
+        first,
+        words=Lines(text, first.layout.separator).column(rows, first.layout.token_column),
+        bounds=bounds_of(np.concatenate([np.diff(table.bounds) for table in tables])),
+        text=text,
+        line_count=offsets[-1],
+        rows=rows,
+        line_numbers=np.concatenate([table.line_numbers for table in tables]),
+        document_markers=lines(lambda table: table.document_markers).tolist(),
+        headers=lines(lambda table: table.headers).tolist(),
+    )
+
+
+def without_sentences(table: Table, dropped: Array, drops_documents: bool = False) -> Table:
+    """The table less some sentences and their comments. What starts a file stays.
+
+    So does what starts a document, unless it `drops_documents` with their first sentences.
+    """
     if not dropped.any():
         return table
     size = table.line_count
@@ -42,10 +73,12 @@ def without_sentences(table: Table, dropped: Array) -> Table:
     ends = stops[np.searchsorted(stops, table.rows[table.bounds[1:] - 1])]
     ends[:-1] = np.minimum(ends[:-1], table.rows[table.bounds[1:-1]] - 1)
     kept = ~np.append(dropped, False)[np.searchsorted(ends, np.arange(size))]
-    kept[[place for place, line in enumerate(table.lines) if line.startswith("# newdoc")]] = True
+    starts = table.document_starts
+    firsts = table.rows[table.bounds[:-1]].searchsorted(starts)
+    kept[starts] = ~np.append(dropped, True)[firsts] | (not drops_documents)
     for place in table.document_markers:
-        kept[place] = True
-        kept[place + 1 : place + 2] |= blank[place + 1 : place + 2]
+        if place + 1 < size and blank[place + 1]:
+            kept[place + 1] = kept[place]
     kept[list(table.headers)] = True
     first_line = table.first_line
     kept[: table.layout.preamble(first_line)] = True

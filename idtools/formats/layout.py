@@ -21,6 +21,10 @@ def is_document_marker(line: str) -> bool:
     return line.startswith(DOCUMENT_MARKER) and not line[len(DOCUMENT_MARKER) :][:1].strip()
 
 
+def is_new_document(line: str) -> bool:
+    return line.startswith(("# newdoc", "#newdoc")) and is_metadata(line)
+
+
 def unquote(line: str, delimiter: str) -> str:
     """A line as a spreadsheet saved it, as fields with tabs between them."""
     if is_metadata(line):

@@ -8,7 +8,8 @@ from functools import partial
 from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
-from idtools.core.errors import DataError
+from idtools.core.errors import DataError, Report
+from idtools.formats.annotated.detect import has_inline_tags
 from idtools.formats.conll import read_columns
 from idtools.formats.detect import detect_layout
 from idtools.formats.kinds import Kind, are_familiar
@@ -25,6 +26,7 @@ from idtools.formats.source import (
 from idtools.formats.table import Table
 
 if TYPE_CHECKING:
+    from idtools.formats.annotated.texts import Marked, Tagged
     from idtools.formats.records.articles import Articles
     from idtools.formats.records.record import Reject
 
@@ -59,8 +61,14 @@ class Reader:
     whole_lines: bool = False  # split no line of text into sentences
     reads_columns: bool = True
 
-    def open(self, path: str, source: str | None = None) -> Input:
-        """`source` is what to call it."""
+    def open(
+        self,
+        path: str,
+        source: str | None = None,
+        finds_labels: bool = False,
+        report: Report | None = None,
+    ) -> Input:
+        """`source` is what to call it. Text or records in which it `finds_labels` are columns."""
         source = source or source_name(path)
         rest = read_text(path, source, self.encoding, self.follow)
         opening: list[str] = []
@@ -73,31 +81,62 @@ class Reader:
             raise DataError("is a ZIP archive or a workbook: unpack it, or save it as CSV", source)
         if "\0" in text[:4] and (fault := find_fault(text, self.encoding)):
             raise DataError(fault[1], source, 1)
-        found = self._detect(text, source, is_cut=len(text) >= CHUNK_BYTES // 2 or "" in opening)
+        is_cut = len(text) >= CHUNK_BYTES // 2 or "" in opening
+        found = self._detect(text, source, is_cut, finds_labels)
         if isinstance(found, Layout):
-            tables = read_columns(read_lines(pieces, source, self.encoding), found, source)
+            tables = read_columns(read_lines(pieces, source, self.encoding), found, source, report)
             return Input(source, COLUMN_FORMATS[found.is_conllu], lambda reject: tables)
 
         # Columns are spared the time that these take to import.
+        if found == "inline":
+            from idtools.formats.annotated.inline import parse_inline
+
+            marked = parse_inline(read_lines(pieces, source, self.encoding), source)
+            return self._of_annotated(marked, source, has_markup=False)
+
         from idtools.formats.records.articles import read_articles
         from idtools.formats.records.parsers import parse_records
 
         records = parse_records(found, pieces, text, source, self.encoding, self.fields)
+        if finds_labels and found in ("json", "jsonl"):
+            from idtools.formats.annotated.span_records import find_shape
+
+            shape, records = find_shape(records, source)
+            if shape.has_labels:
+                return self._of_annotated(shape.items(records), source, has_markup=True)
         read = partial(read_articles, records, found, source, self.fields, self.whole_lines)
         return Input(source, found, read)
 
-    def tables(self, path: str) -> Iterator[Table]:
-        """Text and records come as one column of tokens."""
-        for block in self.open(path).read(None):
-            if isinstance(block, Table):
-                yield block
-            else:
-                from idtools.formats.records.tokens import TokenTables
+    def _of_annotated(
+        self, items: Iterator[Marked | Tagged | None], source: str, has_markup: bool
+    ) -> Input:
+        from idtools.formats.annotated.texts import as_tables
 
-                yield TokenTables()(block)
+        tables = as_tables(items, source, self.whole_lines, has_markup)
+        return Input(source, "conll", lambda reject: tables)
 
-    def _detect(self, text: str, source: str, is_cut: bool) -> Layout | str:
+    def tables(
+        self, path: str, report: Report | None = None, has_documents: bool = False
+    ) -> Iterator[Table]:
+        """Text and records without labels come as one column of tokens.
+
+        With `has_documents`, comments there say where each record starts.
+        """
+        opened = self.open(path, finds_labels=True, report=report)
+        if opened.format_name in COLUMN_FORMATS:
+            yield from opened.read(None)  # type: ignore[misc]
+        else:
+            from idtools.formats.records.tokens import TokenTables
+
+            comments = has_documents and opened.format_name != "text"
+            yield from map(TokenTables(comments=comments), opened.read(None))  # type: ignore[arg-type]
+
+    def _detect(
+        self, text: str, source: str, is_cut: bool, finds_labels: bool = False
+    ) -> Layout | str:
         told = self.format_name
+        if told == "inline":
+            return told
         are_lines = self.whole_lines and not told and not self.fields
         if told == "text" or (are_lines and not self.reads_columns):
             return "text"
@@ -107,9 +146,14 @@ class Reader:
             if not self.reads_columns:
                 return "text"
         lines = plain_lines(text)
+        may_be_inline = finds_labels and not told and not self.token_column
+        if may_be_inline and has_inline_tags(lines, is_prose=False):
+            return "inline"
         if is_cut and not text.endswith("\n"):
             lines = lines[: lines.rfind("\n", 0, -1) + 1] or lines
         layout = detect_layout(lines, source, told, self.token_column)
+        if may_be_inline and layout == "text" and has_inline_tags(lines, is_prose=True):
+            return "inline"
         return "text" if are_lines and not _has_sentences_in_rows(layout, lines) else layout
 
     def _shows_format(self, text: str, paused: bool, source: str) -> bool:
@@ -118,7 +162,9 @@ class Reader:
             return len(text) >= CHUNK_BYTES // 2
         if "\n" not in text.lstrip():
             return False
-        may_be_records = self.format_name not in ("text", *COLUMN_FORMATS) and not self.whole_lines
+        may_be_records = (
+            self.format_name not in ("text", "inline", *COLUMN_FORMATS) and not self.whole_lines
+        )
         if may_be_records and may_become_records(text, self.format_name, self.fields):
             return False
         rows = "\n".join(

@@ -11,8 +11,9 @@ from typing import IO
 
 from xopen import xopen
 
-from idtools.core.errors import IdtoolsError, OutputClosed
-from idtools.formats.source import FAILURE_MARKER
+from idtools.core.errors import DataError, IdtoolsError, OutputClosed
+from idtools.core.printable import printable
+from idtools.formats.source import BOM, FAILURE_MARKER, open_bytes
 
 Write = Callable[[str], object]
 PARTIAL = ".partial-"
@@ -88,9 +89,9 @@ def _open_file(path: str) -> Iterator[Write]:
 
 
 @contextmanager
-def _open_stream(path: str) -> Iterator[Write]:
+def _open_stream(path: str, is_styled: bool) -> Iterator[Write]:
     def write(text: str) -> None:
-        stream.write(_encode(text))
+        stream.write(_encode(printable(text) if stream.isatty() and not is_styled else text))
         stream.flush()
 
     try:
@@ -114,6 +115,24 @@ def is_stream(path: str) -> bool:
     return is_standard or (os.path.exists(path) and not os.path.isfile(path))
 
 
-def open_output(path: str) -> AbstractContextManager[Write]:
-    """Write UTF-8 to stdout (`-`) or to a file, compressed if its name says so."""
-    return _open_stream(path) if is_stream(path) else _open_file(path)
+def wants_colour(output: str) -> bool:
+    """As no-color.org and force-color.org have it: an empty variable is not set."""
+    is_shown = output == "-" and os.isatty(1) and os.environ.get("TERM") != "dumb"
+    return not os.environ.get("NO_COLOR") and (is_shown or bool(os.environ.get("FORCE_COLOR")))
+
+
+def refuse_other_kind(path: str, opening: str) -> None:
+    """A report replaces only its like: in `--html *.conll`, the shell has named a corpus."""
+    if not is_stream(path) and os.path.exists(path):
+        with open_bytes(Path(path)) as file:
+            start = file.read(len(opening) + 3).removeprefix(BOM.encode())
+        if start and not start.startswith(opening.encode()):
+            raise DataError("is no earlier report of this kind, so it is left alone", path)
+
+
+def open_output(path: str, is_styled: bool = False) -> AbstractContextManager[Write]:
+    """Write UTF-8 to stdout (`-`) or to a file, compressed if its name says so.
+
+    A terminal is spared control characters, unless the text `is_styled` with its own.
+    """
+    return _open_stream(path, is_styled) if is_stream(path) else _open_file(path)

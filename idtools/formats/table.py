@@ -4,13 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
+
 from idtools.core.arrays import Array
 from idtools.core.block import Block
 from idtools.core.encoded import EncodedWords
 from idtools.core.errors import DataError
-from idtools.core.tags import OUTSIDE
+from idtools.core.tags import OUTSIDE, Tags
 from idtools.formats.kinds import is_span_tag
-from idtools.formats.layout import Layout
+from idtools.formats.layout import Layout, is_new_document
+from idtools.formats.lines import Lines
 
 # A column's index, or in CoNLL-U the name of an attribute in MISC.
 Column = int | str
@@ -58,6 +61,25 @@ class Table(Block):
         # Many treebanks write NER= on entities alone.
         absent = ABSENT if "UPOS" in column else OUTSIDE
         return [attributes.get(column) or absent for attributes in self.misc]
+
+    def tags(self, column: Column) -> Tags:
+        """A column of few values, for which it makes no string of each cell."""
+        if isinstance(column, str):
+            return Tags.of(self.column(column))
+        return self._fields.column(self.rows, column).as_tags()
+
+    @cached_property
+    def _fields(self) -> Lines:
+        return Lines(self.text, self.layout.separator)
+
+    @cached_property
+    def document_starts(self) -> Array:
+        """The lines that start one, counted as `rows` are."""
+        lines = self.lines if "newdoc" in self.text else ()
+        comments = [
+            at for at, line in enumerate(lines) if "newdoc" in line and is_new_document(line)
+        ]
+        return np.union1d(comments, self.document_markers).astype(int)
 
     @cached_property
     def misc(self) -> list[dict[str, str | None]]:

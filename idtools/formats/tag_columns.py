@@ -1,14 +1,15 @@
 """Finding the column that holds the tags. Where two could, or none does, that is an error."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from idtools.core.arrays import Array, ranges
-from idtools.core.errors import listed, quoted
+from idtools.core.errors import DataError, listed, quoted
 from idtools.core.spans import Spans
-from idtools.core.tags import Tags, split_tag
+from idtools.core.tags import UNKNOWN, Tags, split_tag
 from idtools.formats.header import GOLD_HEAD, PREDICTED_HEAD
 from idtools.formats.kinds import PLACEHOLDERS, TAG_KINDS, Kind, is_span_tag
 from idtools.formats.layout import CONLLU_NAMES
@@ -27,22 +28,30 @@ class TagColumn:
     def __str__(self) -> str:
         return str(self.column + 1) if isinstance(self.column, int) else self.column
 
-    def read(self, table: Table) -> Tags:
-        tags = Tags.of(table.column(self.column))
-        if self.marks_spans:
-            stray = tags.first_stray()
-        else:
-            missing = tags.spread([name in ("", ABSENT) for name in tags.names], bool)
-            stray = int(missing.argmax()) if missing.any() else None
-        if stray is not None:
-            example = ", such as O or B-PER" if self.marks_spans else ""
-            found = quoted(tags.names[tags.ids[stray]])
-            raise table.error(f"expected a tag in column {self}{example}, found {found}", stray)
+    def read(self, table: Table, allows_unknown: bool = False) -> Tags:
+        tags = table.tags(self.column)
+        for _, fault in self.faults(table, tags, allows_unknown):
+            raise fault
         return tags
+
+    def faults(
+        self, table: Table, tags: Tags, allows_unknown: bool
+    ) -> Iterator[tuple[int, DataError]]:
+        """Each word whose value is no tag, with its error."""
+        if self.marks_spans:
+            strays = tags.known().strays() | (tags.unknown() & (not allows_unknown))
+        else:
+            strays = tags.spread([name in ("", ABSENT) for name in tags.names], bool)
+        example = ", such as O or B-PER" if self.marks_spans else ""
+        for place in np.flatnonzero(strays).tolist():
+            found = tags.names[tags.ids[place]]
+            cause = f"expected a tag in column {self}{example}, found {quoted(found)}"
+            hint = ": this needs every label known" if found == UNKNOWN else ""
+            yield place, table.error(cause + hint, place)
 
 
 def _examine(table: Table, column: Column) -> TagColumn:
-    return TagColumn(column, Tags.of(table.column(column)).mark_spans())
+    return TagColumn(column, table.tags(column).mark_spans())
 
 
 def named_column(table: Table, wanted: str) -> TagColumn:
@@ -106,7 +115,7 @@ def _may_be_tags(table: Table, place: int) -> bool:
 
 
 def _types(table: Table, column: TagColumn) -> Array:
-    tags = Tags.of(table.column(column.column))
+    tags = table.tags(column.column)
     return tags.spread([split_tag(name)[1].upper() for name in tags.names], str)
 
 
@@ -126,7 +135,7 @@ def _is_nested_in(table: Table, inner: TagColumn, outer: TagColumn) -> bool:
 
 
 def _is_inside_longer(table: Table, inner: TagColumn, outer: TagColumn) -> bool:
-    spans = Spans.read(Tags.of(table.column(outer.column)), table.bounds)
+    spans = Spans.read(table.tags(outer.column), table.bounds)
     long = spans.stops - spans.starts > 1
     return bool(np.any(_types(table, inner)[ranges(spans.starts[long], spans.stops[long])] != ""))
 

@@ -50,10 +50,17 @@ class Conversion:
     keep: Sequence[str]
     excluded: set[str]
     warn: Callable[[str], None]
+    repairs: bool = False
+    discards: bool = False
+
+    @property
+    def _needs_spans(self) -> bool:
+        return bool(self.scheme or self.keep or self.repairs or self.discards)
 
     def __call__(self, tables: Iterable[Table]) -> Iterator[Table]:
-        relabels = bool(self.scheme or self.mapping or self.keep)
-        relabeller = Relabeller(self.mapping, self.keep, SCHEMES.get(self.scheme or ""))
+        relabels = bool(self.mapping) or self._needs_spans
+        scheme = SCHEMES.get(self.scheme or "")
+        relabeller = Relabeller(self.mapping, self.keep, scheme, self.discards)
         convert = Converter(self.format_name)
         column: TagColumn | None = None
         met: set[str] = set()
@@ -87,18 +94,14 @@ class Conversion:
         self, table: Table, column: TagColumn, relabeller: Relabeller, met: set[str]
     ) -> Table:
         """Adds the types or opaque tags that it finds to `met`."""
-        tags = column.read(table)
-        met.update(
-            filter(
-                None, (split_tag(name)[1] if column.marks_spans else name for name in tags.names)
-            )
-        )
+        tags = column.read(table, allows_unknown=True)
+        types = (split_tag(name)[1] for name in tags.known().names)
+        met.update(filter(None, types if column.marks_spans else tags.names))
         if column.marks_spans:
             tags = relabeller.span_tags(tags, table.bounds)
-        elif self.scheme or self.keep:
-            raise table.error(
-                f"--scheme and --keep are for span tags, which column {column} has not"
-            )
+        elif self._needs_spans:
+            cause = "--scheme, --keep and --repair are for span tags"
+            raise table.error(f"{cause}, which column {column} has not")
         else:
             tags = relabeller.opaque_tags(tags)
         return with_column(table, column.column, tags.strings())

@@ -1,6 +1,5 @@
 """The labels that are to cross into another language, from one block after another."""
 
-from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
@@ -40,6 +39,6 @@ class Labels:
             return tags
         spans = Spans.read(tags, table.bounds)
         if not self._is_settled and len(spans.starts):
-            self.scheme = scheme_to_write(Counter(spans.shapes(tags)))
+            self.scheme = scheme_to_write(spans.shapes(tags).counts())
             self._is_settled = True
         return spans

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from idtools.engine.tagger import Tagger
+from idtools.engine.tagger import Labeller
 from idtools.formats.records.rejects import SUFFIX, open_rejects
-from idtools.formats.sink import is_stream, open_output
+from idtools.formats.sink import is_stream, open_output, wants_colour
 from idtools.formats.source import source_name
 from idtools.jobs.outcomes import Outcome
 from idtools.jobs.tagging import Settings, TaggedOutput
@@ -17,19 +17,20 @@ def tag_into_one(
     files: Sequence[str],
     output: str,
     rejects_path: str | None,
-    load: Callable[[], Tagger],
+    load: Callable[[], Labeller],
     settings: Settings,
     outcomes: list[Outcome],
 ) -> None:
     """The first bad file stops it. Each file's outcome is added as it starts."""
     own = None if is_stream(output) or not settings.skips else output + SUFFIX
+    is_pretty = settings.to == "pretty"
     with (
-        open_output(output) as write,
+        open_output(output, is_styled=is_pretty) as write,
         open_rejects(
             Path(rejects_path or own or STREAM_REJECTS), appends=bool(rejects_path) or not own
         ) as rejects,
     ):
-        tagged = TaggedOutput(load(), settings, write)
+        tagged = TaggedOutput(load(), settings, write, is_pretty and wants_colour(output))
         for path in files:
             outcome = Outcome(source_name(path), output=output)
             outcomes.append(outcome)

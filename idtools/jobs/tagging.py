@@ -10,7 +10,7 @@ import numpy as np
 
 from idtools.core.errors import DataError
 from idtools.core.spans import Spans
-from idtools.engine.tagger import AnyBlock, Prediction, Tagger
+from idtools.engine.tagger import AnyBlock, Labeller, Prediction
 from idtools.formats.convert import Converter
 from idtools.formats.reader import COLUMN_FORMATS, Input, Reader
 from idtools.formats.records.record import BadRecord
@@ -64,7 +64,10 @@ class Counts:
 class TaggedOutput:
     """One output, to which any number of inputs are added."""
 
-    def __init__(self, tagger: Tagger, settings: Settings, write: Write) -> None:
+    def __init__(
+        self, tagger: Labeller, settings: Settings, write: Write, has_colour: bool = False
+    ) -> None:
+        self._has_colour = has_colour
         self._tagger, self._settings, self._write = tagger, settings, write
         self._joiner = Joiner(write)
         self._format: str | None = None
@@ -95,6 +98,8 @@ class TaggedOutput:
             blocks = _counting_records(blocks, counts)
         if is_columns:
             self._add_columns(blocks, opened.format_name, counts)
+        elif format_name == "pretty":
+            self._add_pretty(blocks, counts)
         else:
             self._add_records(blocks, counts)
 
@@ -126,6 +131,18 @@ class TaggedOutput:
             return writer.render(table, *guess)
 
         self._joiner.add_file(starmap(render, self._tagged(tables, counts)))
+
+    def _add_pretty(self, blocks: Iterator[Any], counts: Counts) -> None:
+        from idtools.formats.pretty import render_pretty
+
+        for block, (tags, confidence) in self._tagged(blocks, counts):
+            words = block if isinstance(block, Table) else block.located
+            if are_spans := bool(self._tagger.scheme):
+                spans = Spans.read(tags, block.bounds)
+                counts.add_entities(spans.types.counts())
+            else:
+                spans = Spans.of_words(tags, block.bounds)
+            self._write(render_pretty(words, spans, are_spans, confidence, self._has_colour))
 
     def _add_records(self, blocks: Iterator[Any], counts: Counts) -> None:
         from idtools.formats.records.articles import Articles

@@ -7,7 +7,7 @@ from itertools import combinations, product
 import numpy as np
 
 from idtools.core.errors import DataError, listed
-from idtools.core.relabel import Relabeller, are_related, is_person, is_place
+from idtools.core.relabel import Relabeller, are_related, are_synonyms
 from idtools.core.schemes import SCHEMES
 from idtools.core.spans import Spans
 from idtools.core.tags import Tags
@@ -19,10 +19,6 @@ from idtools.formats.tag_writer import TagWriter
 from idtools.jobs.drops import Drops
 from idtools.jobs.labels import Labels
 from idtools.transfer.votes import vote_by_span, vote_by_token, vote_on_tags
-
-
-def _are_synonyms(*types: str) -> bool:
-    return are_related(*types) or all(map(is_person, types)) or all(map(is_place, types))
 
 
 @dataclass
@@ -40,7 +36,8 @@ class Election:
         for name, spans in zip(names, voters, strict=True):
             self._types.setdefault(name, set()).update(map(str.upper, spans.types.counts()))
         for (name, own), (other_name, other) in combinations(self._types.items(), 2):
-            if any(_are_synonyms(*pair) for pair in product(own - other, other - own)):
+            pairs = product(own - other, other - own)
+            if any(are_related(*pair) or are_synonyms(*pair) for pair in pairs):
                 cause = f"has {listed(other)}, but {name} has {listed(own)}: see --map"
                 raise DataError(cause, other_name)
 
@@ -91,11 +88,6 @@ class Election:
 
 
 def _ballot(voter: Predictions, table: Table, like: TagColumn) -> Tags:
-    tags, bounds = voter.matching(table)
-    assert voter.column
-    if voter.column.marks_spans != like.marks_spans:
-        raise DataError(
-            f"one has span tags and the other not: this and {table.source}", voter.source
-        )
+    tags, bounds = voter.of_kind(table, like)
     # Two spans that its own sentences part must not run together in the first file's.
     return Spans.read(tags, bounds).write(SCHEMES["bio"]) if like.marks_spans else tags

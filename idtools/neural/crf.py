@@ -16,6 +16,7 @@ from idtools.neural.device import Device
 MAX_KERNEL_LABELS = 128  # the transitions of more would not fit in registers
 # Finite, because the gradient of a log-sum over nothing but -inf is NaN.
 _ILLEGAL = -1e9
+_RULED_OUT = -1e4
 
 
 def _log_sum(scores: Tensor) -> Tensor:
@@ -98,6 +99,15 @@ class CRF(nn.Module):
             return crf_kernels.loss(emissions, device.upload(bounds), self._masked(), labels)
         words, mask = padding_for(bounds, device)
         return -self.log_likelihood(emissions[words], labels[words], mask).sum()
+
+    def partial_loss(
+        self, emissions: Tensor, labels: Tensor, is_unknown: Tensor, bounds: Array, device: Device
+    ) -> Tensor:
+        """As `loss`, of all the paths that differ from `labels` only where `is_unknown` ([N])."""
+        allowed = nn.functional.one_hot(labels, emissions.shape[1]).bool() | is_unknown[:, None]
+        # P(those paths) is P(labels) over P(labels, given those paths).
+        given = self.loss(emissions.masked_fill(~allowed, _RULED_OUT), labels, bounds, device)
+        return self.loss(emissions, labels, bounds, device) - given
 
     def best_paths(self, emissions: Tensor, bounds: Array, device: Device) -> Tensor:
         """The label of each word on its sentence's best legal path, [N]."""

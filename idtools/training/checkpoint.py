@@ -24,6 +24,11 @@ class Progress:
     epoch: int = 0  # those finished
     shard: int = 0  # those finished in the current epoch
     dev_scores: list[float] = field(default_factory=list)
+    losses: list[list[float]] = field(default_factory=list)  # each epoch's sum, and its words
+
+    def add_loss(self, loss: float, words: int) -> None:
+        self.losses += [[0, 0] for _ in range(len(self.losses), self.epoch + 1)]
+        self.losses[-1] = [self.losses[-1][0] + loss, self.losses[-1][1] + words]
 
     def best_epoch(self, unsettled: int) -> int:
         """From 1, and past the `unsettled` first ones. Of equals, the one that trained longest."""

@@ -1,6 +1,6 @@
 """Labelled files to a corpus, a label set, and a dev slice where none is given."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -13,8 +13,8 @@ from idtools.core.overlap import sentence_key
 from idtools.core.schemes import SCHEMES, Scheme, scheme_to_write
 from idtools.core.spans import Spans, count_shapes
 from idtools.core.tags import Tags
+from idtools.formats.annotation import Annotation, read_annotation
 from idtools.formats.table import Table
-from idtools.formats.tag_columns import gold_column
 from idtools.training.examples import Examples, Targets, joined
 
 MAX_LABELS = 500
@@ -37,6 +37,21 @@ class Corpus:
     def empty(marks_spans: bool) -> "Corpus":
         return Corpus("nothing", Block.of([]), Tags.of([]), marks_spans)
 
+    @staticmethod
+    def of(files: Sequence[Annotation]) -> "Corpus":
+        for file in files:
+            if not len(file.words):
+                raise NoSentences("has no sentences", file.source)
+            if file.labels() and file.marks_spans != files[0].marks_spans:
+                cause = f"one has span tags and the other POS tags: this file and {files[0].source}"
+                raise DataError(cause, file.source)
+        return Corpus(
+            ", ".join(file.source for file in files),
+            joined([file.block for file in files]),
+            Tags.of([tag for file in files for tag in file.labels().strings()]),
+            files[0].marks_spans,
+        )
+
     def spans(self) -> Spans:
         return Spans.read(self.tags, self.block.bounds)
 
@@ -55,25 +70,7 @@ class Corpus:
 
 def read_corpus(files: Iterable[tuple[str, Iterable[Table]]], tag_column: str | None) -> Corpus:
     """`files` has each file's name and tables."""
-    blocks, kinds = [], set()
-    names: list[str] = []
-    tags: list[str] = []
-    for name, tables in files:
-        column = None
-        for table in tables:
-            if table.size:
-                column = column or gold_column(table, tag_column)
-                blocks.append(Block(table.tokens, table.bounds))
-                tags += column.read(table).strings()
-        if column is None:
-            raise NoSentences("has no sentences", name)
-        kinds.add(column.marks_spans)
-        if len(kinds) > 1:
-            raise DataError(
-                f"one has span tags and the other POS tags: this file and {names[0]}", name
-            )
-        names.append(name)
-    return Corpus(", ".join(names), joined(blocks), Tags.of(tags), kinds.pop())
+    return Corpus.of([read_annotation(tables, name, tag_column) for name, tables in files])
 
 
 def choose_labels(corpus: Corpus, scheme_name: str | None) -> tuple[list[str], Scheme | None]:
@@ -128,6 +125,8 @@ def gold_examples(corpus: Corpus, targets: Targets) -> Examples:
             f"({listed(targets.labels)}): rename them with id-convert --map",
             corpus.source,
         )
+    if corpus.marks_spans:
+        rows[corpus.tags.unknown()] = targets.unknown
     return Examples(corpus.block.tokens, corpus.block.bounds, rows)
 
 
@@ -140,7 +139,8 @@ def hold_out(
     order = np.random.default_rng(0).permutation(len(examples))
     size = min(max(round(_DEV_SHARE * len(order)), 1), limit)
     dev = examples.take(np.sort(order[:size]))
+    tags = Tags(targets.labels, targets.likeliest[dev.rows])
     corpus = Corpus(
-        source, dev, Tags(targets.labels, targets.likeliest[dev.rows]), bool(targets.scheme)
+        source, dev, tags.with_unknown(dev.rows == targets.unknown), bool(targets.scheme)
     )
     return examples.take(np.sort(order[size:])), corpus

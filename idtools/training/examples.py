@@ -13,14 +13,17 @@ from idtools.core.arrays import Array, bounds_of, ranges
 from idtools.core.block import Block
 from idtools.core.schemes import Scheme
 from idtools.core.spans import Spans
-from idtools.core.tags import Tags
+from idtools.core.tags import OUTSIDE, Tags
 
 MAX_SENTENCE_WORDS = 200
 
 
 @dataclass(frozen=True, eq=False)
 class Targets:
-    """Distributions over labels, a row each. Row `k`, for each label `k`, is sure of that label."""
+    """Distributions over labels, a row each.
+
+    Row `k`, for each label `k`, is sure of that label. The next is `unknown`. Teachers' follow.
+    """
 
     labels: list[str]
     scheme: Scheme | None
@@ -29,7 +32,13 @@ class Targets:
     @staticmethod
     def of(labels: list[str], scheme: Scheme | None, soft: Sequence[Array] = ()) -> "Targets":
         certain = np.where(np.eye(len(labels), dtype=bool), 0, -np.inf).astype(np.float16)
-        return Targets(labels, scheme, np.concatenate([certain, *soft]))
+        # Where a word must have one label, as in augmentation, an unknown one counts as O.
+        unknown = certain[[labels.index(OUTSIDE) if OUTSIDE in labels else 0]]
+        return Targets(labels, scheme, np.concatenate([certain, unknown, *soft]))
+
+    @property
+    def unknown(self) -> int:
+        return len(self.labels)
 
     @cached_property
     def likeliest(self) -> Array:

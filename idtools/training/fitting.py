@@ -18,6 +18,7 @@ from idtools.engine.placement import Placement
 from idtools.formats.model_folder import Manifest, ModelFolder
 from idtools.neural.device import CPU, Device
 from idtools.training.augment import augment
+from idtools.training.curve import Curve, write_curve
 from idtools.training.export import export
 from idtools.training.learner import Learner, Start
 from idtools.training.lessons import Lessons
@@ -49,19 +50,28 @@ class Run:
     workspace: Path
     verbose: bool
 
-    def fit(self, objective: Objective, identity: object) -> dict[str, Any]:
-        """Gives its facts for the manifest. A checkpoint serves only the same `identity`."""
+    def fit(self, objective: Objective, identity: object) -> tuple[dict[str, Any], Curve]:
+        """Gives its facts for the manifest, and its curve.
+
+        A checkpoint serves only the same `identity`.
+        """
         name = hashlib.sha256(json.dumps(identity, sort_keys=True).encode()).hexdigest()
         trainer = Trainer(objective, self.lessons, self.recipe)
         progress = trainer.fit(self.workspace, name, self.verbose)
         objective.trainee.on(CPU)
         best_epoch = progress.best_epoch(min(trainer.unsettled, progress.epoch - 1))
-        return {
+        facts = {
             "device": objective.trainee.device.place.type,
             "best_epoch": best_epoch,
             "dev_score": progress.dev_scores[best_epoch - 1],
             "dev_scores": progress.dev_scores,
         }
+        losses = [total / max(words, 1) for total, words in progress.losses]
+        return facts, Curve(losses, progress.dev_scores, objective.measure, best_epoch)
+
+
+def learner_for(start: Start) -> Learner:
+    return resolve_name(_LEARNERS[start.recipe.architecture])(start).on(start.device)
 
 
 def _calibration_sample(learner: Learner, lessons: Lessons, recipe: Recipe) -> list[Block]:
@@ -77,10 +87,14 @@ def fit_tagger(
     """Gives what fills its folder."""
     recipe, lessons = run.recipe, run.lessons
     with device.in_use():
-        start = Start(recipe, lessons, earlier, device)
-        learner: Learner = resolve_name(_LEARNERS[recipe.architecture])(start).on(device)
+        learner = learner_for(Start(recipe, lessons, earlier, device))
         identity = [manifest.training, learner.network.settings()]
-        facts = run.fit(Tagging(learner, lessons, recipe), identity)
+        facts, curve = run.fit(Tagging(learner, lessons, recipe), identity)
     manifest = replace(manifest, training=manifest.training | facts)
     sample = _calibration_sample(learner, lessons, recipe)
-    return lambda folder: export(learner, manifest, sample, folder)
+
+    def fill(folder: Path) -> None:
+        export(learner, manifest, sample, folder)
+        write_curve(folder, curve)
+
+    return fill

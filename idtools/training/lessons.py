@@ -26,7 +26,8 @@ class Lessons:
     dev: Corpus
 
     def digests(self) -> dict[str, str]:
-        labels = self.targets.likeliest[self.examples.rows].tolist()
+        rows = self.examples.rows
+        labels = np.where(rows == self.targets.unknown, rows, self.targets.likeliest[rows]).tolist()
         return {
             "train": digest(self.examples, self.targets.labels, labels),
             "dev": digest(self.dev.block, self.dev.tags.strings()),
@@ -34,7 +35,11 @@ class Lessons:
 
 
 def gold_lessons(
-    gold: Corpus, dev: Corpus | None, recipe: Recipe, teachers: Sequence[Tagger]
+    gold: Corpus,
+    dev: Corpus | None,
+    recipe: Recipe,
+    teachers: Sequence[Tagger],
+    holds_out: bool = True,
 ) -> Lessons:
     """The labels are the teachers', if there are any."""
     if teachers:
@@ -43,9 +48,12 @@ def gold_lessons(
     else:
         targets = Targets.of(*choose_labels(gold, recipe.scheme))
     examples = gold_examples(gold, targets).shortened(targets)
+    if recipe.architecture in CLASSIC and np.any(examples.rows == targets.unknown):
+        cause = f"{recipe.architecture} cannot learn from unknown labels (?): use another --arch"
+        raise DataError(f"{cause}, or id-match without --unknown", gold.source)
     if dev:
         check_dev(dev, targets)
-    elif recipe.architecture in CLASSIC or not len(examples):
+    elif recipe.architecture in CLASSIC or not len(examples) or not holds_out:
         dev = Corpus.empty(gold.marks_spans)  # there is no epoch to choose, or no gold to spare
     else:
         examples, dev = hold_out(examples, targets, gold.source)
@@ -66,7 +74,8 @@ def with_soft_labels(
     found = verdicts(teachers, blocks, recipe.vote)
     targets = Targets.of(labels, scheme, [own.log_probabilities for own in found])
     text = joined([gold.examples, *blocks])
-    rows = np.concatenate([gold.examples.rows, np.arange(len(labels), len(targets.likeliest))])
+    soft = np.arange(targets.unknown + 1, len(targets.likeliest))
+    rows = np.concatenate([gold.examples.rows, soft])
     pooled = Examples(text.tokens, text.bounds, rows)
 
     # Dev sentences go only now, so that the cached labels serve any dev set.
@@ -84,7 +93,7 @@ def with_soft_labels(
     if not (len(gold.examples) or dev.block.size or recipe.architecture in CLASSIC):
         pooled, dev = hold_out(pooled, targets, "the --unlabelled text")
 
-    is_gold = pooled.rows[pooled.bounds[:-1]] < len(labels)
+    is_gold = pooled.rows[pooled.bounds[:-1]] <= targets.unknown
     repeats = math.ceil(recipe.gold_share * pooled.size / max(gold.examples.size, 1))
     again = np.tile(np.flatnonzero(is_gold), max(repeats - 1, 0))
     return Lessons(pooled, targets, np.concatenate([np.arange(len(pooled)), again]), dev)

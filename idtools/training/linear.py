@@ -14,6 +14,7 @@ from idtools.engine.placement import USUAL
 from idtools.evaluate.scores import headline_score
 from idtools.formats.model_folder import MANIFEST, Manifest, write_manifest, write_weights
 from idtools.training.augment import augment
+from idtools.training.curve import Curve, write_curve
 from idtools.training.lessons import Lessons
 from idtools.training.recipe import Recipe
 
@@ -36,7 +37,9 @@ def fit_linear(
         recipe.architecture == "maxent",
     )
     settings = {"c1": recipe.l1, "c2": recipe.l2, "max_iterations": recipe.epochs}
-    keys, table, transitions = solve(templates, examples, tags, is_local, settings, workspace)
+    keys, table, transitions, losses = solve(
+        templates, examples, tags, is_local, settings, workspace
+    )
     shape = {"templates": templates.lines(), "rows": len(table), "is_local": is_local}
     manifest = replace(manifest, network=manifest.network | shape)
 
@@ -50,5 +53,6 @@ def fit_linear(
             write_manifest(
                 folder, replace(manifest, training=manifest.training | {"dev_score": score})
             )
+        write_curve(folder, Curve(losses or [0], kept=len(losses)))
 
     return fill

@@ -7,18 +7,20 @@ place. So a run that resumes at a shard gives the same model as one that was nev
 import math
 import sys
 import time
-from collections.abc import Iterator
-from itertools import chain
+from collections.abc import Callable, Iterator
+from itertools import chain, product
 from pathlib import Path
 from random import Random
 from typing import Any
 
 import numpy as np
 import torch
+from torch import Tensor
 from torch.nn import Parameter
 from tqdm import tqdm
 
 from idtools.core.arrays import Array
+from idtools.core.block import Block
 from idtools.core.errors import IdtoolsError
 from idtools.engine.batching import within_budget
 from idtools.training.augment import augment
@@ -71,6 +73,7 @@ class Trainer:
         self._weights = [weight for weight in weights if weight.requires_grad]
         self._optimiser = _optimiser(_groups(self._weights, trainee, recipe), recipe)
         self._plateaus = 0
+        self._losses: list[Tensor] = []  # of the last step
         steps = math.ceil(
             trainee.front_end.sizes(lessons.examples)[lessons.sentences].sum() / recipe.batch_size
         )
@@ -98,9 +101,11 @@ class Trainer:
 
     def _find_gradients(self, parts: list[Examples]) -> None:
         self._optimiser.zero_grad()  # an attempt that ran out of memory may have left some
+        self._losses = []
         for part in parts:
             loss = self._objective.loss(part)
             (loss / self._words_per_step).backward()
+            self._losses.append(loss.detach())
 
     def step(self, batch: Examples, done: float) -> None:
         """`done` is how far through the run it is, from 0 to 1."""
@@ -123,20 +128,30 @@ class Trainer:
         self._optimiser.zero_grad()
 
     @torch.no_grad()
-    def dev_score(self) -> float:
+    def by_word(self, measure: Callable[[Examples], Array], block: Block) -> Array:
+        """Of the network as it stands, in batches."""
         self._trainee.network.eval()
-        dev = self._lessons.dev.block
-        examples = Examples(dev.tokens, dev.bounds, np.arange(dev.size))
-        found = np.empty(dev.size)
+        examples = Examples(block.tokens, block.bounds, np.arange(block.size))
+        found: list[tuple[Array, Array]] = []
 
-        def judge(parts: list[Examples]) -> None:
-            for part in parts:
-                found[part.rows] = self._objective.judge(part)
+        def add(parts: list[Examples]) -> None:
+            found.extend([(part.rows, measure(part)) for part in parts])
 
         size = 2 * self._recipe.batch_size
         for sentences in batches_of(self._trainee, examples, size, Random(0)):
-            self._halving.run(judge, examples.take(sentences))
-        return self._objective.score(found)
+            self._halving.run(add, examples.take(sentences))
+        words, values = map(np.concatenate, zip(*found, strict=True))
+        return values[words.argsort()]
+
+    def dev_score(self) -> float:
+        return self._objective.score(self.by_word(self._objective.judge, self._lessons.dev.block))
+
+    def run_through(self) -> None:
+        """Every epoch, with no dev set and no checkpoint."""
+        self._trainee.network.train()
+        for epoch, shard in product(range(self.epochs), range(self._shards)):
+            for batch, done in self._shard(epoch, shard):
+                self.step(batch, done)
 
     def _goes_on(self, progress: Progress) -> bool:
         if self._recipe.schedule == "plateau":
@@ -152,6 +167,7 @@ class Trainer:
                 checkpoint.save_if_due(progress)
             for batch, done in self._shard(progress.epoch, shard):
                 self.step(batch, done)
+                progress.add_loss(sum(map(float, self._losses)), batch.size)
                 bar.update(done - bar.n)
         # No gradient follows the last step, to show what it did.
         if not torch.nn.utils.get_total_norm(self._weights).isfinite():

@@ -95,14 +95,17 @@ class Tagging(Objective):
 
     def _of_labels(self, emissions: Tensor, examples: Examples) -> Tensor:
         device, targets = self.trainee.device, self._lessons.targets
-        if self._recipe.head == "crf":
-            labels = device.upload(targets.likeliest[examples.rows])
-            return self.trainee.network.crf.loss(emissions, labels, examples.bounds, device)
-        wanted = device.upload(targets.log_probabilities[examples.rows]).float()
-        heat = self._recipe.temperature
-        return nn.functional.cross_entropy(
-            emissions / heat, (wanted / heat).softmax(1), reduction="sum"
-        )
+        unknown = examples.rows == targets.unknown
+        if self._recipe.head == "softmax":
+            wanted = device.upload(targets.log_probabilities[examples.rows]).float()
+            heat = self._recipe.temperature
+            chances = (wanted / heat).softmax(1) * device.upload(~unknown[:, None])
+            return nn.functional.cross_entropy(emissions / heat, chances, reduction="sum")
+        crf, labels = self.trainee.network.crf, device.upload(targets.likeliest[examples.rows])
+        if unknown.any():
+            is_unknown = device.upload(unknown)
+            return crf.partial_loss(emissions, labels, is_unknown, examples.bounds, device)
+        return crf.loss(emissions, labels, examples.bounds, device)
 
     def loss(self, examples: Examples) -> Tensor:
         outputs = outputs_of(self.trainee, examples)
@@ -112,6 +115,9 @@ class Tagging(Objective):
         with self.trainee.device.in_bf16():
             guessing = self._guesser(states, self.trainee.device.upload(self._neighbours(examples)))
         return self._of_labels(emissions.contiguous(), examples) + self._recipe.lm_weight * guessing
+
+    def emissions(self, examples: Examples) -> Array:
+        return outputs_of(self.trainee, examples).cpu().numpy()
 
     def judge(self, examples: Examples) -> Array:
         emissions, crf = outputs_of(self.trainee, examples), self.trainee.network.crf

@@ -46,6 +46,16 @@ def record_of(recipe: Recipe, lessons: Lessons, setting: Setting) -> dict[str, A
     }
 
 
+def manifest_of(recipe: Recipe, lessons: Lessons, setting: Setting) -> Manifest:
+    return Manifest(
+        recipe.architecture,
+        lessons.targets.labels,
+        lessons.targets.scheme.name if lessons.targets.scheme else None,
+        {} if recipe.mask else {"mask": False},
+        record_of(recipe, lessons, setting),
+    )
+
+
 def train(
     output: Path, recipe: Recipe, gold: Corpus, dev: Corpus | None = None, setting: Setting = ALONE
 ) -> None:
@@ -59,13 +69,7 @@ def train(
             )
         if setting.teachers:
             lessons = with_soft_labels(lessons, recipe, setting.teachers, setting.unlabelled)
-        manifest = Manifest(
-            recipe.architecture,
-            lessons.targets.labels,
-            lessons.targets.scheme.name if lessons.targets.scheme else None,
-            {} if recipe.mask else {"mask": False},
-            record_of(recipe, lessons, setting),
-        )
+        manifest = manifest_of(recipe, lessons, setting)
         if recipe.architecture in CLASSIC:
             from idtools.training.linear import fit_linear
 

@@ -7,8 +7,8 @@ from itertools import compress
 
 import numpy as np
 
+from idtools.core import presets
 from idtools.core.block import Block
-from idtools.core.presets import find_preset
 from idtools.formats.source import read_all_lines
 
 _NAME_SHARE = 0.8
@@ -35,7 +35,7 @@ class Evidence:
     @staticmethod
     def bundled() -> "Evidence":
         """Of Indonesian news."""
-        lines = read_all_lines(str(find_preset("indonesian", ".counts")), "utf-8")
+        lines = read_all_lines(str(presets.FOLDER / "indonesian.counts"), "utf-8")
         return Evidence(Counter({word: int(count) for word, count in map(str.split, lines)}))
 
     def ordinary(self, phrase: str) -> float:
@@ -48,6 +48,12 @@ class Evidence:
         words = phrase.lower().split()
         counts = [self.counts[word.capitalize()] + self.counts[word.upper()] for word in words]
         return min(counts) * _UNSEEN_PHRASE ** (len(counts) - 1)
+
+    def capital_share(self, word: str) -> float:
+        """Of its uses. One that the text lacks is taken for a name."""
+        capitalised = self.as_name(word)
+        total = capitalised + self.ordinary(word)
+        return capitalised / total if total else 1.0
 
     def is_name(self, phrase: str) -> bool:
         capitalised = self.as_name(phrase)

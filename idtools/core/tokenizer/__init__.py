@@ -24,9 +24,11 @@ from idtools.core.tokenizer.words import split_words
 class Tokenized(Located):
     """The sentences of some texts. With `whole_lines`, each text is one."""
 
-    def __init__(self, texts: Sequence[str], whole_lines: bool = False) -> None:
+    def __init__(
+        self, texts: Sequence[str], whole_lines: bool = False, has_markup: bool = True
+    ) -> None:
         self.texts = texts
-        self._cleaned = Cleaned(texts)
+        self._cleaned = Cleaned(texts, has_markup)
         self._characters = Characters(self._cleaned.text)
         words = split_words(self._characters.plain, self._cleaned.origins)
         if not whole_lines:

@@ -103,11 +103,12 @@ def _edits(text: str) -> Iterator[tuple[int, int, str]]:
 class Cleaned:
     """`text` is some texts, each followed by a blank line. They start at `origins`."""
 
-    def __init__(self, texts: Sequence[str]) -> None:
+    def __init__(self, texts: Sequence[str], has_markup: bool = True) -> None:
         self._raw_origins = bounds_of([len(text) + len(PARAGRAPH_BREAK) for text in texts])
         cleaned = list(texts)
         edits: list[tuple[int, int, int]] = []
-        for number in [at for at, text in enumerate(texts) if "&" in text or "<" in text]:
+        marked = [at for at, text in enumerate(texts) if "&" in text or "<" in text]
+        for number in marked if has_markup else ():
             text, origin = texts[number], int(self._raw_origins[number])
             parts: list[str] = []
             done = 0

@@ -8,6 +8,7 @@ from itertools import chain, count
 from json.encoder import encode_basestring as quote
 
 from idtools.core.mentions import Mention, Mentions
+from idtools.core.printable import inert
 from idtools.formats.records.articles import Articles, labels_of
 from idtools.formats.records.names import LABELS
 from idtools.formats.records.record import Record
@@ -16,7 +17,6 @@ CSV_COLUMNS = (
     *("text", "type", "field", "start", "end", "context", "name", "continued", "confidence"),
     *("file", "record", *LABELS),
 )
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
 _encode = json.JSONEncoder(ensure_ascii=False).encode
 
 
@@ -58,16 +58,11 @@ def as_json(articles: Articles, mentions: Mentions, key: str) -> Iterator[str]:
         yield f'{opening}{comma}"{_free_key(record, key)}": [{", ".join(objects[start:stop])}]}}'
 
 
-def _inert(cell: str) -> str:
-    """A spreadsheet would run a cell that starts as a formula does."""
-    return "'" + cell if cell.startswith(_FORMULA_STARTS) else cell
-
-
 def as_csv(articles: Articles, mentions: Mentions) -> str:
     """A row for each entity, under `CSV_COLUMNS`."""
     sheet = io.StringIO()
     rows = csv.writer(sheet, lineterminator="\n")
-    owners, fields = mentions.owners.tolist(), list(map(_inert, articles.fields))
+    owners, fields = mentions.owners.tolist(), list(map(inert, articles.fields))
     bounds = mentions.ranges(articles.record_bounds)
     for record, number, (first, stop) in zip(
         articles.records, articles.numbers, bounds, strict=True
@@ -76,10 +71,10 @@ def as_csv(articles: Articles, mentions: Mentions) -> str:
             continue
         labels = labels_of(record)
         cells = (" ".join(labels.get(label, "").split()) for label in LABELS)
-        origin = (_inert(articles.source), number, *map(_inert, cells))
+        origin = (inert(articles.source), number, *map(inert, cells))
         rows.writerows(
             (
-                *(_inert(text), _inert(type_), fields[owner], start, end, context, _inert(name)),
+                *(inert(text), inert(type_), fields[owner], start, end, context, inert(name)),
                 "true" if continued else "",
                 "" if confidence is None else f"{confidence:.4f}",
                 *origin,

@@ -52,7 +52,7 @@ def pretrain(output: Path, recipe: Recipe, setting: Setting) -> None:
         with device.in_use():
             start = Start(recipe, lessons, setting.earlier, device)
             model: LanguageModel = resolve_name(_MODELS[recipe.architecture])(start)
-            facts = Run(recipe, lessons, workspace, setting.verbose).fit(model, record)
+            facts, _ = Run(recipe, lessons, workspace, setting.verbose).fit(model, record)
         manifest = Manifest(recipe.architecture, _NO_LABELS.labels, None, {})
         with new_model(output, workspace) as folder:
             model.save(folder, replace(manifest, training=record | facts))

@@ -1,0 +1,1 @@
+"""Distant supervision: lists of names, found in text."""

@@ -16,14 +16,21 @@ __version__ = VERSION
 
 def load(
     name: str | PathLike[str] = "ner",
-    *,
+    *others: str | PathLike[str],
+    screen: str | PathLike[str] | None = None,
+    screen_confidence: float | None = None,
     device: str = "cpu",
     precision: str | None = None,
     threads: int | None = None,
 ) -> Tagger:
-    """Load a bundled model, a model folder, or a Hugging Face token-classification model."""
+    """Load a bundled model, a model folder, or a Hugging Face token-classification model.
+
+    Several make an ensemble. The keywords are `id-tag`'s options.
+    """
     # Imported here so that `--help` never pays for numpy.
     from idtools.engine.placement import Placement
-    from idtools.jobs.models import load_tagger
+    from idtools.jobs.models import Choice
 
-    return load_tagger(name, Placement(device, precision, threads))
+    return Choice((name, *others), screen, screen_confidence).load(
+        Placement(device, precision, threads)
+    )

@@ -37,6 +37,8 @@ def read(tmp_path):
         ("kata <PER>H. M.\nContoh</PER> tadi", ["kata H./B-PER M./I-PER Contoh/I-PER tadi"]),
         ("<ORG>Yahoo! Contoh</ORG> buka", ["Yahoo/B-ORG !/I-ORG Contoh/I-ORG buka"]),
         ("<PER>Sari</PER> : 1 < 2 &lt;b&gt;", ["Sari/B-PER : 1 < 2 < b >"]),
+        ("<kal><b><PER>Sari</PER></b> pergi</kal>", ["Sari/B-PER pergi"]),
+        ("kata <ORANG>Sari</ORANG>", ["kata Sari/B-ORANG"]),
         ("<DOC>\n<P>kata <PER>Sari</PER></P>\n</DOC>", ["kata Sari/B-PER"]),
     ],
 )
@@ -127,6 +129,8 @@ TOKENS = {
             ],
         },
         TOKENS,
+        {"text": TEXT, "label": [], "entities": [["0", "4", "PER"], ["8", "18", "LOC"]]},
+        {"tokens": TOKENS["tokens"], "pos_tags": ["X"] * 5, "ner": TOKENS["ner_tags"]},
     ],
 )
 def test_records_with_labels(record, read):
@@ -139,6 +143,8 @@ def test_records_with_labels(record, read):
         ({"text": TEXT, "label": [[8, 99, "LOC"]]}, "no span of its text, which has 19 characters"),
         ({"text": TEXT, "label": [[0, 7, "PER"], [5, 12, "LOC"]]}, "two spans overlap"),
         (TOKENS | {"ner_tags": [1, 0, 5, 6, 0]}, "ner_tags holds numbers"),
+        ({"text": TEXT, "label": [[0, 3, "PER"]]}, "give 'Sar'"),
+        ({"text": TEXT, "label": [{"start": 0, "end": 4}]}, "not a start, an end and a type"),
         (TOKENS | {"ner_tags": ["O"]}, "5 tokens, but 1 ner_tags"),
     ],
 )
@@ -154,7 +160,7 @@ def test_jsonl_as_doccano_and_datasets_take_it_and_as_doccano_gives_it_back(read
     assert record == {"text": "Sari ke Jawa Barat .", **TOKENS, "label": label}
     assert read(as_jsonl([record | {"label": [[0, 4, "ORG"]]}])) == ["Sari/B-ORG ke Jawa Barat ."]
     assert read(as_jsonl([record | {"label": [], "Comments": []}])) == ["Sari ke Jawa Barat ."]
-    with pytest.raises(DataError, match="label and ner_tags disagree"):
+    with pytest.raises(DataError, match="spans and ner_tags disagree"):
         read(as_jsonl([record | {"ner_tags": ["O"] * 5}]))
 
 
@@ -174,7 +180,19 @@ def test_what_id_tag_found_in_a_dump_is_a_corpus(read):
     assert read(output) == ["Ia tiba di Jawa/B-LOC Barat/I-LOC ."]
 
 
+def test_offsets_as_a_browser_counts_them(read):
+    for start in 2, 3:
+        record = {"text": "😀 Sari pergi", "label": [[start, start + 4, "PER"]]}
+        assert read(as_jsonl([record])) == ["😀 Sari/B-PER pergi"]
+
+
+def test_exports_that_were_joined_keep_their_labels(read):
+    records = [{"text": "Sari", key: [[0, 4, "PER"]]} for key in ("label", "labels")]
+    assert read(as_jsonl([{"text": "ya", "label": ""}, *records])) == ["ya", *["Sari/B-PER"] * 2]
+
+
 def test_a_dump_with_topics_has_no_labels(read):
+    assert read(as_jsonl([{"text": "Ya", "tokens": ["ya"], "tags": ["politik"]}])) == ["Ya/Ya"]
     assert read(as_jsonl([{"text": "Ya", "labels": ["politik"], "entities": {}}])) == ["Ya/Ya"]
 
 

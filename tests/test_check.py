@@ -103,8 +103,9 @@ def test_kappa_is_that_of_statsmodels_and_scikit_learn(annotators, corpus, tmp_p
 
 
 def test_annotators_may_be_columns():
-    text = lines("token tag label / Sari B-PER B-PER / ke O O / Medan B-LOC B-PER / lagi O B-LOC")
+    text = lines("token ani budi / Sari B-PER B-PER / ke O O / Medan B-LOC B-PER / lagi O B-LOC")
     [pair] = report("--agreement", stdin=text)["pairs"]
+    assert pair["annotators"] == ["ani", "budi"]
     assert pair["confusion"] == {"LOC": {"PER": 1}, "O": {"LOC": 1, "O": 1}, "PER": {"PER": 1}}
     assert report("--agreement", stdin="ke O O\nsana O O\n")["fleiss_kappa"]["tags"] is None
 
@@ -191,6 +192,13 @@ def test_corrections_that_do_not_fit(corrections, message, tmp_path):
     assert message in failure(
         "check", "--merge", saved(tmp_path / "fix", tagged(*corrections)), stdin=CORPUS
     )
+
+
+def test_nothing_is_lost_to_a_careless_output_or_column(tmp_path):
+    fix, corpus = saved(tmp_path / "fix", "Sari B-PER O\nke O O\n"), saved(tmp_path / "c", CORPUS)
+    assert "could hold the corrections" in failure("check", "--merge", fix, corpus)
+    assert "overwritten" in run("check", "-o", "./c", "c", cwd=tmp_path, status=2).stderr
+    assert "needs columns" in failure("check", "--merge", fix, stdin="<PER>Sari</PER> ke")
 
 
 def test_the_real_corpora_are_valid(data):

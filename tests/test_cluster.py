@@ -13,6 +13,7 @@ from support import ROOT, command, failure, run, tree, wait_for, write_dumps
 
 from idtools.core.errors import IdtoolsError
 from idtools.jobs.batch.run import Batch
+from idtools.jobs.models import Choice
 from idtools.jobs.tagging import Settings
 
 distributed = pytest.importorskip("distributed")
@@ -81,7 +82,7 @@ def test_a_cluster_gives_the_same_bytes_even_when_it_loses_workers(cluster, tmp_
     workers[1].kill()
     monkeypatch.setattr("idtools.jobs.batch.cluster.IDLE_SECONDS", 1)
     with pytest.raises(IdtoolsError, match="no worker for 1 seconds"):
-        list(Batch(tmp_path / "none", "ner", Settings(), scheduler=address).run(["in"]))
+        list(Batch(tmp_path / "none", Choice(("ner",)), Settings(), scheduler=address).run(["in"]))
 
     hurried = os.environ | {"DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT": "2s"}
     orphan = command("tag", "--out-dir", "none", "--scheduler", address, "in")

@@ -144,6 +144,10 @@ NAMES = ["Medan", "Jawa Barat", "Kudu, Genuk"]
         '1,Medan\n2,Jawa Barat\n3,"Kudu, Genuk"\n',
         "Daftar tempat;;\n;;\nid;induk;nama\n1;Sumut;Medan\n2;Jawa;Jawa Barat\n3;x;Kudu, Genuk\n",
         "Medan\tLOC\nSari\tPER\nJawa Barat\tLocation\nKudu, Genuk\tLOC\n",
+        "1. Medan\n2) Jawa Barat\n3. Kudu, Genuk\n",
+        "LOC Medan\nPER Sari\nLOC Jawa Barat\nLOC Kudu, Genuk\n",
+        'Kota,Jumlah\nMedan,1\nJawa Barat,2\n"Kudu, Genuk",3\n',
+        "name;type\nMedan;city\nJawa Barat;place\nKudu, Genuk;\n",
         "Medan;;\nJawa Barat;;\n;;\nKudu, Genuk;;\n",
     ],
 )
@@ -159,6 +163,11 @@ def test_lists_as_people_save_them(text, tmp_path):
         ("Medan\n" + "x" * 501, "LOC", "list:2: a name of over 500"),
         ("Medan\tSumut\nBogor\tJabar\n", "LOC", "columns 1, 2 could hold the names"),
         ("1,Medan\n2,Bogor\n3,Kudu, Genuk\n", "LOC", "list:3: expected 2 columns, found 3"),
+        ("No,Perusahaan,Nama Direktur\n1,Contoh,Sari\n", "ORG", "columns 2, 3 could hold"),
+        ('Kota,Provinsi\nMedan,Sumut\nBogor,"Jabar, RI"\n', "LOC", "columns 1, 2 could hold"),
+        ('["Medan", "Bogor"]', "LOC", "is JSON"),
+        ("ke O\nMedan B-LOC\n", "LOC", "is a corpus"),
+        ("ke\tO\nMedan\tB-LOC\n", "LOC", "is a corpus"),
         ("Medan\nBogor\n", None, "has no column of types"),
         ("Sari\tPER\nBudi\tPER\n", "LOC", "has PER, but no LOC"),
     ],
@@ -166,6 +175,24 @@ def test_lists_as_people_save_them(text, tmp_path):
 def test_lists_that_cannot_be_read(text, type_, message, tmp_path):
     with pytest.raises(DataError, match=message):
         read_gazetteer(str(saved(tmp_path / "list", text)), type_, "utf-8")
+
+
+@pytest.mark.parametrize(
+    ("text", "column"), [("Medan\tID\nBogor\tID\n", "1"), ("Kota,Di\nMedan,x\nBogor,y\n", "kota")]
+)
+def test_the_column_of_names_can_be_chosen(text, column, tmp_path):
+    found = read_gazetteer(str(saved(tmp_path / "list", text)), "LOC", "utf-8", column)
+    assert found == [("LOC", ["Medan", "Bogor"])]
+
+
+def test_lists_that_would_fail_in_silence(tmp_path):
+    path = saved(tmp_path / "list", "Sari, Budi, Ani")
+    assert (
+        "no name was found" in run("match", "-g", f"PER={path}", stdin="Sari tiba. " * 400).stderr
+    )
+    assert "not TYPE=FILE" in run("match", "-g", f"B-PER={path}", status=2).stderr
+    assert "overwritten" in run("match", "-g", f"PER={path}", "-o", path, status=2).stderr
+    holds("kata Budi/B-PER Ani/I-PER", lists={"PER": ["Budi_Ani"], "Person": ["Budi Ani"]})
 
 
 def test_each_list_may_have_its_own_encoding(tmp_path):

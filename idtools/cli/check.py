@@ -152,8 +152,7 @@ def main(
             fit = f"does not go with --{job}" if job else f"needs --{owners[0]}"
             raise click.UsageError(f"{parameter.opts[-1]} {fit}")
     options.check_stdin(*files, given["merge"])
-    if output in files and output != "-" and job != "merge":
-        raise click.UsageError("-o would overwrite an input")
+    options.check_spared([output], [given["merge"]] if job == "merge" else files)
 
     from idtools.core.errors import DataError
     from idtools.formats.reader import Reader

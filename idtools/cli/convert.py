@@ -120,12 +120,13 @@ def main(
     sequence.
     """
     options.check_stdin(*files, *exclude, onto)
+    options.check_spared(parts, [*files, *exclude])
     for is_wrong, complaint in (
         (parts and output != "-", "give --split or -o, not both"),
         (onto and (parts or to), "--onto keeps its file's format: pipe it on for --to or --split"),
         (
-            {*map(os.path.realpath, parts)} & {*map(os.path.realpath, files)},
-            "--split would overwrite its input",
+            not to and any(".json" in os.path.basename(path) for path in parts),
+            "--split writes columns, unless you say --to jsonl",
         ),
     ):
         if is_wrong:

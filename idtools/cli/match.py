@@ -7,7 +7,9 @@ from pathlib import Path
 import click
 
 from idtools.cli import options
-from idtools.cli.command import Filter
+from idtools.cli.command import Filter, complain
+
+_WORDS_TO_EXPECT_A_NAME = 1000
 
 
 def _keyed(value: str) -> tuple[str | None, str]:
@@ -15,17 +17,26 @@ def _keyed(value: str) -> tuple[str | None, str]:
     return (key.strip(), rest) if sign and not os.path.exists(value) else (None, value)
 
 
+def _by_path(values: Sequence[str]) -> dict[Path, str]:
+    """What is for every other file is under the root."""
+    pairs = (value.rpartition("=") for value in values)
+    return {Path(path or "/").absolute(): own for path, _, own in pairs}
+
+
 def _encodings(
     ctx: click.Context, parameter: click.Parameter, values: Sequence[str]
 ) -> dict[Path, str]:
-    """By file or folder. That of all the others is under the root."""
-    pairs = (value.rpartition("=") for value in values)
-    named = {path or "/": options.encoding_name(ctx, parameter, name) for path, _, name in pairs}
-    return {Path("/"): "utf-8"} | {Path(path).absolute(): name for path, name in named.items()}
+    return {
+        path: options.encoding_name(ctx, parameter, own) for path, own in _by_path(values).items()
+    }
 
 
 def _holders(path: str) -> list[Path]:
     return [Path(path).absolute(), *Path(path).absolute().parents]
+
+
+def _own(settings: dict[Path, str], path: str) -> str | None:
+    return next((settings[holder] for holder in _holders(path) if holder in settings), None)
 
 
 @click.command(
@@ -63,7 +74,10 @@ def _holders(path: str) -> list[Path]:
 )
 @click.option(
     "--name-column",
-    metavar="COLUMN",
+    "name_columns",
+    multiple=True,
+    metavar="[PATH=]COLUMN",
+    callback=lambda ctx, parameter, values: _by_path(values),
     help="The column of names, in gazetteers that have columns. Found if not given.",
 )
 @click.option(
@@ -103,7 +117,7 @@ def main(
     files: Sequence[str],
     gazetteers: Sequence[str],
     encodings: dict[Path, str],
-    name_column: str | None,
+    name_columns: dict[Path, str],
     expand: bool,
     case: str,
     no_guard: bool,
@@ -123,29 +137,34 @@ def main(
     from idtools.formats.gazetteers import is_type, read_gazetteer
     from idtools.formats.reader import Reader
     from idtools.jobs.matching import CorpusSettings, ListTagger
+    from idtools.jobs.outcomes import Outcome
     from idtools.jobs.stream import tag_into_one
     from idtools.transfer.matching.gazetteer import Rules
 
     typed = list(map(_keyed, gazetteers))
     paths = [path for _, path in typed]
     options.check_stdin(*files, *paths)
+    options.check_spared([output], paths)
     options.check_fields(fields, format_name)
     for type_, path in typed:
         if type_ is not None and not (is_type(type_) and path):
             raise click.BadParameter(f"'{type_}={path}' is not TYPE=FILE", param_hint="--gazetteer")
-    if strangers := encodings.keys() - {holder for path in paths for holder in _holders(path)}:
-        raise click.UsageError(
-            f"--gazetteer-encoding names {min(strangers)}, but no --gazetteer does"
-        )
+    holders = {holder for path in paths for holder in _holders(path)}
+    if strangers := {*encodings, *name_columns} - holders:
+        raise click.UsageError(f"no --gazetteer is {min(strangers)}, or lies in it")
     if unknown and to not in (None, *options.COLUMNS):
         raise click.UsageError("--unknown needs columns: --to conll or conllu")
 
     def load() -> ListTagger:
         lists = []
         for type_, path in typed:
-            own = next(encodings[holder] for holder in _holders(path) if holder in encodings)
-            lists += read_gazetteer(path, type_, own, name_column)
+            how = _own(encodings, path) or "utf-8", _own(name_columns, path)
+            lists += read_gazetteer(path, type_, *how, complain)
         return ListTagger(lists, Rules(case, expand, not no_guard, unknown))
 
     reader = Reader(format_name, encoding, token_column, follow=True, fields=fields)
-    tag_into_one(files, output, None, load, CorpusSettings(reader, to), [])
+    outcomes: list[Outcome] = []
+    tag_into_one(files, output, None, load, CorpusSettings(reader, to), outcomes)
+    words = sum(own.counts.words for own in outcomes)
+    if words >= _WORDS_TO_EXPECT_A_NAME and not any(own.counts.entities for own in outcomes):
+        complain(f"no name was found in {words:,} words: has each list a name on each line?")

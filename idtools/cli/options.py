@@ -2,7 +2,8 @@
 
 import codecs
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from itertools import product
 from typing import Any, TypeVar
 
 import click
@@ -123,6 +124,13 @@ def side_encoding(option: str) -> Callable[[Function], Function]:
 def check_stdin(*paths: str | None) -> None:
     if paths.count("-") > 1:
         raise click.UsageError("stdin can be read only once")
+
+
+def check_spared(outputs: Iterable[str], inputs: Iterable[str | None]) -> None:
+    """For an output that is no new version of these inputs."""
+    for output, path in product(outputs, filter(None, inputs)):
+        if all(map(os.path.isfile, (output, path))) and os.path.samefile(output, path):
+            raise click.UsageError(f"{output} is an input, and would be overwritten")
 
 
 def seed(help: str) -> Callable[[Function], Function]:

@@ -23,16 +23,36 @@ from idtools.cli.command import BAD_DATA, Filter, complain
         ("Read them in colour.", "id-tag --to pretty news.txt"),
         ("A row for each name.", "id-tag --field title --field content --to csv dump.jsonl"),
         ("Score your own model on a test file.", "id-tag -m model < test.conll | id-eval"),
+        ("Most of its accuracy, far sooner.", "id-tag -m model --screen ner news.txt"),
         ("Tag English with a model from the hub.", "id-tag -m dslim/bert-base-NER news.txt"),
     ],
 )
 @click.option(
     "-m",
     "--model",
-    default="ner",
+    "models",
+    multiple=True,
+    default=["ner"],
     show_default=True,
     metavar="MODEL",
-    help="A bundled model, a model folder, or a Hugging Face token-classification model.",
+    help="A bundled model, a model folder, or a Hugging Face token-classification model. "
+    "Several make an ensemble.",
+)
+@click.option(
+    "--screen",
+    metavar="MODEL",
+    help="Let this quick model, such as ner, tag what it is sure of, and send on only the rest.",
+)
+@click.option(
+    "--screen-confidence",
+    type=click.FloatRange(0, 1),
+    metavar="P",
+    help="How sure the screen must be. Higher is slower.  [default: 0.8]",
+)
+@click.option(
+    "--all-places",
+    is_flag=True,
+    help="Have the bundled ner tag every mention of a place, not only its uses as a location.",
 )
 @click.option(
     "--confidence",
@@ -96,7 +116,10 @@ from idtools.cli.command import BAD_DATA, Filter, complain
 @options.reading(*options.COLUMNS, "text", "inline", *options.RECORDS, "tsv")
 def main(
     files: Sequence[str],
-    model: str,
+    models: tuple[str, ...],
+    screen: str | None,
+    screen_confidence: float | None,
+    all_places: bool,
     confidence: bool,
     fields: tuple[str, ...],
     output: str,
@@ -127,6 +150,11 @@ def main(
         (out_dir and output != "-", "give --out-dir or -o, not both"),
         (out_dir and rejects, "with --out-dir, each rejects file lies beside its output"),
         (not out_dir and (scheduler or (jobs or 1) > 1), "--jobs and --scheduler need --out-dir"),
+        (screen_confidence is not None and not screen, "--screen-confidence needs --screen"),
+        (
+            all_places and (screen or models != ("ner",)),
+            "--all-places is for the bundled ner alone",
+        ),
         (jobs and scheduler, "give --jobs or --scheduler, not both"),
         (rejects in files, "the --rejects file cannot be an input"),
         (rejects and on_error != "skip", "--rejects needs --on-error skip"),
@@ -142,24 +170,25 @@ def main(
     from idtools.engine.placement import Placement
     from idtools.formats.reader import Reader
     from idtools.formats.source import total_bytes
-    from idtools.jobs.models import load_tagger
+    from idtools.jobs.models import ALL_PLACES, Choice
     from idtools.jobs.outcomes import keeping_stats
     from idtools.jobs.stream import tag_into_one
     from idtools.jobs.tagging import Settings
 
     reader = Reader(format_name, encoding, token_column, follow=not out_dir, fields=fields)
     settings = Settings(reader, to, confidence, precision, on_error == "skip", device)
+    choice = Choice((ALL_PLACES,) if all_places else models, screen, screen_confidence)
     with keeping_stats(stats) as outcomes:
         if out_dir:
             from tqdm import tqdm
 
             from idtools.jobs.batch.run import Batch
 
-            batch = Batch(Path(out_dir).resolve(), model, settings, threads, jobs or 1, scheduler)
+            batch = Batch(Path(out_dir).resolve(), choice, settings, threads, jobs or 1, scheduler)
             outcomes += tqdm(batch.run(files), unit=" files", disable=None, leave=False)
         else:
             placement = Placement(device, precision, threads, input_bytes=total_bytes(files))
-            load = partial(load_tagger, model, placement)
+            load = partial(choice.load, placement)
             tag_into_one(files, output, rejects, load, settings, outcomes)
     for notice in filter(None, (outcome.notice() for outcome in outcomes)):
         complain(notice)

@@ -34,10 +34,13 @@ def is_familiar_type(type_: str) -> bool:
     return any(is_of(type_) for is_of in _FAMILIES)
 
 
+def type_key(type_: str) -> str:
+    """The same for names that surely mean one type, as PLACE and LOC do."""
+    return next((is_of.__name__ for is_of in _FAMILIES if is_of(type_)), type_.upper())
+
+
 def are_synonyms(first: str, second: str) -> bool:
-    """Whether two names surely mean one type, as PLACE and LOC do."""
-    is_same = first.casefold() == second.casefold()
-    return is_same or any(is_of(first) and is_of(second) for is_of in _FAMILIES)
+    return type_key(first) == type_key(second)
 
 
 class Relabeller:

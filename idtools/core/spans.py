@@ -123,7 +123,9 @@ class Spans:
     def well_formed(self, tags: Tags, scheme: Scheme) -> "Spans":
         """Those that the tags which they were read from spell legally."""
         shapes = self.shapes(tags)
-        return self.where(np.array(list(map(scheme.accepts, shapes.possible)), bool)[shapes.ids])
+        is_legal = np.array(list(map(scheme.accepts, shapes.possible)), bool)[shapes.ids]
+        unknown = np.append(tags.unknown(), False)  # which may be the rest of the span
+        return self.where(is_legal | unknown[self.starts - 1] | unknown[self.stops])
 
     def write(self, scheme: Scheme) -> Tags:
         """These spans as a legal tag sequence."""

@@ -1,46 +1,47 @@
 """What is wrong in one file's tags."""
 
+from collections import Counter
 from collections.abc import Iterator
-from itertools import combinations
 
 import numpy as np
 
+from idtools.core.arrays import Array
 from idtools.core.errors import DataError, quoted
-from idtools.core.relabel import are_synonyms
-from idtools.core.schemes import Scheme, legal_transitions
-from idtools.core.tags import UNKNOWN, Tags
+from idtools.core.relabel import type_key
+from idtools.core.schemes import Scheme
+from idtools.core.tags import OUTSIDE, UNKNOWN
 from idtools.formats.annotation import Annotation
 
 
 def _illegal(file: Annotation, scheme: Scheme) -> Iterator[tuple[int, str]]:
-    tags = file.labels()
-    spelt = Tags.of(list(map(str.upper, tags.names)))
-    legal = legal_transitions(spelt.names, scheme)
-    is_unknown = np.array([*spelt.names, ""]) == UNKNOWN
-    legal[is_unknown] = legal[:, is_unknown] = True
-    ids, lasts = spelt.ids[tags.ids], file.bounds[1:] - 1
-    before = np.roll(ids, 1)
-    before[file.bounds[:-1]] = -1
+    tags, lasts = file.labels(), file.bounds[1:] - 1
+    names, edge = [*map(str.upper, tags.names), OUTSIDE], len(tags.names)
+
+    def are_legal(firsts: Array, seconds: Array | int) -> Array:
+        pairs, places = np.unique(firsts * len(names) + seconds, return_inverse=True)
+        spelt = [(names[pair // len(names)], names[pair % len(names)]) for pair in pairs.tolist()]
+        return np.array([UNKNOWN in pair or scheme.allows(*pair) for pair in spelt])[places]
 
     def tag(word: int) -> str:
         return quoted(tags.names[tags.ids[word]])
 
-    in_scheme = f"in {scheme.name.upper()}"
-    for word in np.flatnonzero(~legal[before, ids]).tolist():
-        deed = "start a sentence" if before[word] < 0 else f"follow {tag(word - 1)}"
+    before, in_scheme = np.roll(tags.ids, 1), f"in {scheme.name.upper()}"
+    before[file.bounds[:-1]] = edge
+    is_legal = are_legal(before, tags.ids)
+    for word in np.flatnonzero(~is_legal).tolist():
+        deed = "start a sentence" if before[word] == edge else f"follow {tag(word - 1)}"
         yield word, f"{tag(word)} cannot {deed} {in_scheme}"
-    for word in lasts[~legal[ids[lasts], -1] & legal[before[lasts], ids[lasts]]].tolist():
+    for word in lasts[~are_legal(tags.ids[lasts], edge) & is_legal[lasts]].tolist():
         yield word, f"{tag(word)} cannot end a sentence {in_scheme}"
 
 
 def _respelt(file: Annotation) -> Iterator[tuple[int, str]]:
     """A type that goes by two names, at the first use of the rarer."""
-    types = file.spans.types
-    counts = types.counts()
-    for rarer, usual in combinations(sorted(counts, key=counts.__getitem__), 2):
-        if are_synonyms(rarer, usual):
-            word = file.spans.starts[np.argmax(types.ids == types.names.index(rarer))]
-            yield word, f"{quoted(rarer)} is elsewhere {quoted(usual)}: see id-convert --map"
+    types, usual = file.spans.types, dict[str, str]()
+    for name, _ in Counter(types.counts()).most_common():
+        if (other := usual.setdefault(type_key(name), name)) != name:
+            word = file.spans.starts[np.argmax(types.ids == types.names.index(name))]
+            yield word, f"{quoted(name)} is elsewhere {quoted(other)}: see id-convert --map"
 
 
 def tag_faults(file: Annotation, scheme: Scheme) -> Iterator[DataError]:

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from idtools.core.errors import DataError
+from idtools.core.errors import DataError, listed
 from idtools.core.printable import printable
 from idtools.core.spans import Span
 from idtools.formats.table import Table
-from idtools.formats.tag_columns import TagColumn, gold_column
+from idtools.formats.tag_columns import TagColumn, gold_column, tag_columns
 from idtools.formats.writer import as_text
 
 _NUMBER = re.compile(r"# ?sentence = *(\d{1,12})\b")
@@ -52,12 +52,19 @@ def render_suspect(suspect: Suspect) -> str:
     return as_text([*comments, *map("\t".join, zip(suspect.tokens, suspect.tags, strict=True)), ""])
 
 
+def _corrected_column(table: Table, marks_spans: bool) -> TagColumn:
+    found = [own for own in tag_columns(table) if own.marks_spans == marks_spans]
+    if len(found) > 1:
+        raise table.error(f"columns {listed(map(str, found))} could hold the corrections: keep one")
+    return found[0] if found else TagColumn(gold_column(table, None).column, marks_spans)
+
+
 def read_corrections(tables: Iterable[Table], marks_spans: bool) -> Iterator[Correction]:
     column: TagColumn | None = None
     for table in tables:
         if not table.size:
             continue
-        column = column or TagColumn(gold_column(table, None).column, marks_spans)
+        column = column or _corrected_column(table, marks_spans)
         tags = column.read(table, allows_unknown=True)
         firsts, lasts = table.rows[table.bounds[:-1]].tolist(), table.rows[table.bounds[1:] - 1]
         for after, first, line, tokens, own in zip(

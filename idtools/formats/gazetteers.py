@@ -3,26 +3,24 @@
 import csv
 import io
 import re
-import statistics
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable
 from typing import NamedTuple
 
 from idtools.core.errors import DataError, listed, quoted
 from idtools.core.relabel import are_synonyms, is_familiar_type
-from idtools.formats.kinds import share
-from idtools.formats.layout import Layout
-from idtools.formats.source import read_all_lines, side_file, source_name, split_name
+from idtools.core.tags import BARE, OUTSIDE, split_tag
+from idtools.formats.kinds import is_span_tag, share
+from idtools.formats.name_sheets import SAMPLE_LINES, Sheet, find_delimiter, is_head
+from idtools.formats.source import read_all_lines, side_file, source_name
 
 MAX_NAME_CHARACTERS = 500
 _HEADER = ("name", "type", "count")
-_SAMPLE_LINES = 1000
-_TITLE_LINES = 5
-_NAME_HEAD = re.compile(r"(?:\w+[ _])?names?|nama(?:[ _]\w+)?|entity|entitas|text|teks", re.I)
-_TYPE_HEAD = re.compile(r"(?:entity[ _])?(?:type|label|tag|class)|tipe|jenis|kelas", re.I)
-_ID_HEAD = re.compile(r"(?:\w+[ _])?(?:id|code|no)|(?:id|kode)(?:[ _]\w+)?", re.I)
 _TYPE = re.compile(r"[^\W\d]\w*(?:[-.]\w+)*")
-_CODE = re.compile(r"[A-Z]{0,3}[-+]?[\d.,:/ -]*")
+_BULLET = re.compile(r"^(?:\d+[.)]|[-*\u2022]) +")
+_JSON = re.compile(r'\[\s*(?:["{]|$)|\{\s*(?:"|$)')
+
+Cells = dict[int, str]  # by line
 
 
 class NameList(NamedTuple):
@@ -31,154 +29,79 @@ class NameList(NamedTuple):
 
 
 def is_type(name: str) -> bool:
-    return bool(_TYPE.fullmatch(name))
+    return bool(_TYPE.fullmatch(name)) and split_tag(name)[0] in (BARE, OUTSIDE)
 
 
-def _rows(lines: Iterable[str], delimiter: str) -> list[list[str]]:
-    """A stray quotation mark must not swallow the lines after it, so each is read alone."""
-    rows = [
-        next(
-            csv.reader([line[: csv.field_size_limit()]], delimiter=delimiter, skipinitialspace=True)
-        )
-        if '"' in line
-        else line.split(delimiter)
-        for line in lines
-    ]
-    return [[cell.strip() for cell in row] for row in rows]
+def _of_lines(lines: Cells, sample: list[str], source: str) -> tuple[Cells, Cells]:
+    """Its names, and their types if each line starts with one, as CoNLL-2003's lists do."""
+    if sample and (is_head(head := sample[0].strip('"')) or is_familiar_type(head)):
+        del lines[next(iter(lines))], sample[0]
+    if share(lambda line: " " in line and is_span_tag(line.split()[-1]), sample) > 0.9:
+        raise DataError("is a corpus: id-convert --to gazetteer lists its names", source)
+    if share(_BULLET.match, sample) > 0.5:
+        lines = {number: _BULLET.sub("", line) for number, line in lines.items()}
+    firsts = [line.partition(" ")[0] for line in sample]
+    if share(lambda first: first.isupper() and is_familiar_type(first), firsts) <= 0.5:
+        return lines, {}
+    parts = {number: line.partition(" ") for number, line in lines.items()}
+    return {n: own[2] for n, own in parts.items()}, {n: own[0] for n, own in parts.items()}
 
 
-def _is_header(row: Sequence[str]) -> bool:
-    heads = (_NAME_HEAD, _TYPE_HEAD, _ID_HEAD)
-    return any(head.fullmatch(cell) for head in heads for cell in row)
+def _names_and_types(path: str, encoding: str, name_column: str | None) -> tuple[Cells, Cells]:
+    source = source_name(path)
+    with side_file("gazetteer"):
+        numbered = enumerate(read_all_lines(path, encoding), 1)
+        lines = {n: own.strip(" ") for n, own in numbered if own.strip() and own[:2] != "# "}
+    sample = list(lines.values())[:SAMPLE_LINES]
+    if sample and _JSON.match(sample[0]):
+        raise DataError("is JSON: write a name on each line, as jq -r can", source)
+    if (delimiter := find_delimiter(sample)) is None:
+        return _of_lines(lines, sample, source)
+    if not (sheet := Sheet(lines, delimiter, source, name_column)).rows:
+        return {}, {}
+    place = sheet.name_column()
+    others = [own for own in sheet.type_columns() if own != place]
+    return sheet.column(place), sheet.column(others[0]) if others else {}
 
 
-def _delimiter(sample: list[str], source: str) -> str | None:
-    """`Kudu, Genuk, Semarang` is one name, and `33,Kudu` is none."""
-    for delimiter in "\t;|,":
-        rows = _rows(sample, delimiter)
-        wide = [row for row in rows if len(row) > 1]
-        if not wide or len(wide) < min(0.8 * len(rows), max(len(rows) - _TITLE_LINES, 2)):
-            continue
-        has_marks = any(
-            share(lambda cell: _CODE.fullmatch(cell) or is_familiar_type(cell), cells) >= 0.5
-            for cells in ([row[0] for row in wide], [row[-1] for row in wide])
-        )
-        is_tight = split_name(source)[1] == "csv" and not any(", " in line for line in sample)
-        if delimiter != "," or has_marks or is_tight or _is_header(wide[0]):
-            return delimiter
-    return None
-
-
-class _Sheet:
-    def __init__(self, lines: dict[int, str], delimiter: str, source: str) -> None:
-        self.source = source
-        rows = dict(zip(lines, _rows(lines.values(), delimiter), strict=True))
-        rows = {number: row for number, row in rows.items() if any(row)}
-        self.header: list[str] = []
-        for number in list(rows)[:_TITLE_LINES]:
-            if sum(map(bool, rows[number])) > 1 and not _is_header(rows[number]):
-                break
-            if _is_header(rows[number]):
-                self.header = rows[number]
-                rows = {n: row for n, row in rows.items() if n > number and row != self.header}
-                break
-        self.rows = rows
-        sample = list(rows.values())[:_SAMPLE_LINES]
-        self.width = len(self.header) or statistics.mode(map(len, sample or [[""]]))
-        self._columns = [
-            [row[place] for row in sample if len(row) > place and row[place]]
-            for place in range(self.width)
-        ]
-
-    def _headed(self, head: re.Pattern[str]) -> list[int]:
-        return [place for place, name in enumerate(self.header) if head.fullmatch(name)]
-
-    def type_column(self) -> int | None:
-        familiar = [
-            place
-            for place, cells in enumerate(self._columns)
-            if share(is_familiar_type, cells) > 0.5
-        ]
-        if self._headed(_TYPE_HEAD) or familiar:
-            return (self._headed(_TYPE_HEAD) or familiar)[0]
-        return None
-
-    def name_column(self, wanted: str | None) -> int:
-        if wanted:
-            names = tuple(map(str.lower, self.header))
-            layout = Layout(kinds=Layout().kinds * self.width, names=names)
-            return layout.find_column(wanted, self.source)
-        wordy = [
-            place
-            for place, cells in enumerate(self._columns)
-            if share(_CODE.fullmatch, cells) < 0.5 and cells and place != self.type_column()
-        ]
-        headed = self._headed(_NAME_HEAD)
-        plain = [place for place in headed if self.header[place].lower() in ("name", "nama")]
-        if len(found := plain or headed or wordy) != 1:
-            places = listed(str(place + 1) for place in found)
-            cause = f"columns {places} could hold" if found else "no column seems to hold"
-            raise DataError(f"{cause} the names: choose with --name-column", self.source)
-        return found[0]
-
-    def column(self, place: int) -> dict[int, str]:
-        """By line. A lone cell before the first whole row is a title."""
-        cells: dict[int, str] = {}
-        for number, row in self.rows.items():
-            if len(row) > place and not any(row[self.width :]):
-                cells[number] = row[place]
-            elif cells or len(row) > 1:
-                cause = f"expected {self.width} columns, found {len(row)}"
-                raise DataError(cause, self.source, number)
-        return cells
-
-
-def _by_type(names: dict[int, str], types: dict[int, str], source: str) -> list[NameList]:
+def _by_type(names: Cells, types: Cells, source: str) -> list[NameList]:
     lists: dict[str, list[str]] = {}
     for number, name in names.items():
         if name and number in types:
-            if not is_type(types[number]):
+            if types[number] not in lists and not is_type(types[number]):
                 raise DataError(f"expected a type, found {quoted(types[number])}", source, number)
             lists.setdefault(types[number], []).append(name)
     return [NameList(*item) for item in lists.items()]
 
 
 def read_gazetteer(
-    path: str, type_: str | None, encoding: str, name_column: str | None = None
+    path: str,
+    type_: str | None,
+    encoding: str,
+    name_column: str | None = None,
+    warn: Callable[[str], None] = lambda message: None,
 ) -> list[NameList]:
     """Without `type_`, the file gives each name's. With both, it picks those rows."""
-    source = source_name(path)
-    with side_file("gazetteer"):
-        numbered = enumerate(read_all_lines(path, encoding), 1)
-        lines = {n: line for n, line in numbered if line.strip() and not line.startswith("# ")}
-    sample = list(lines.values())[:_SAMPLE_LINES]
-    types = None
-    if (delimiter := _delimiter(sample, source)) is None:
-        names = {number: line.strip() for number, line in lines.items()}
-        if sample and (_is_header([head := sample[0].strip(' "')]) or is_familiar_type(head)):
-            del names[next(iter(names))]
-    elif (sheet := _Sheet(lines, delimiter, source)).rows:
-        names = sheet.column(sheet.name_column(name_column))
-        if (place := sheet.type_column()) is not None:
-            types = sheet.column(place)
-    else:
-        names = {}
+    source, (names, types) = source_name(path), _names_and_types(path, encoding, name_column)
     if not any(names.values()):
         raise DataError("has no names", source)
     if len(longest := max(names.values(), key=len)) > MAX_NAME_CHARACTERS:
         number = next(number for number, name in names.items() if name == longest)
         raise DataError(f"a name of over {MAX_NAME_CHARACTERS} characters", source, number)
     if type_ is None:
-        if types is None:
+        if not types:
             raise DataError(f"has no column of types: write --gazetteer TYPE={path}", source)
         return _by_type(names, types, source)
-    if types and any(map(is_familiar_type, set(types.values()))) | (type_ in types.values()):
-        lists = _by_type(names, types, source)
-        chosen = [NameList(type_, own) for name, own in lists if are_synonyms(name, type_)]
-        if not chosen:
-            raise DataError(f"has {listed(own.type for own in lists)}, but no {type_}", source)
-        return chosen
-    return [NameList(type_, list(filter(None, names.values())))]
+    met = set(types.values()) - {""}
+    are_types = all(own.isupper() or is_familiar_type(own) or own == type_ for own in met)
+    if not (are_types and any(is_familiar_type(own) or own == type_ for own in met)):
+        if len(met) > 1:
+            warn(f"{source}: every row is taken for {type_}, though they say {listed(met, 5)}")
+        return [NameList(type_, list(filter(None, names.values())))]
+    lists = _by_type(names, {number: own or type_ for number, own in types.items()}, source)
+    if not (chosen := [NameList(type_, own) for name, own in lists if are_synonyms(name, type_)]):
+        raise DataError(f"has {listed(met)}, but no {type_}", source)
+    return chosen
 
 
 def render_gazetteer(mentions: Counter[tuple[str, str]]) -> str:

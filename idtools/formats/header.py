@@ -32,6 +32,17 @@ def is_header(fields: list[str], below: list[list[str]], spaced: bool) -> bool:
         return True
     # `kata` is a common word, but a tag beside it would come up again.
     rows = [row for row in below if len(row) == len(fields)]
+    if (
+        rows
+        and len(others) > 1
+        and all(
+            names[place][:2].isalpha()
+            and not is_span_tag(fields[place])
+            and all(is_span_tag(row[place]) for row in rows)
+            for place in others
+        )
+    ):
+        return True  # a column for each annotator
     return len(rows) >= max(_ROWS_TO_SHOW_A_STRANGER, 0.9 * len(below)) and not any(
         is_span_tag(fields[place])
         or are_familiar([fields[place]])

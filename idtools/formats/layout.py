@@ -46,6 +46,7 @@ class Layout:
     delimiter: str | None = None  # a spreadsheet's, which is a tab while in memory
     sentence_columns: tuple[int, ...] = ()  # without blank lines, a new value starts a sentence
     last_values: frozenset[str] = frozenset()  # those met in the last column, when it was detected
+    is_derived: bool = False  # from inline tags or records, whose lines these are not
 
     @property
     def width(self) -> int:

@@ -79,9 +79,15 @@ def merged(
     files = [table for tables in inputs if (table := as_one(tables))]
     if not files:
         raise DataError("there are no sentences to correct")
+    for table in files:
+        if table.layout.is_derived:
+            cause = "--merge keeps a corpus's own lines, so it needs columns: see id-convert"
+            raise DataError(cause, table.source)
     columns = [gold_column(table, tag_column) for table in files]
     marks_spans = columns[0].marks_spans
     targets = _targets(read_corrections(corrected, marks_spans), files)
+    if not targets:
+        raise DataError("the --merge file has no sentences")
     met = [column.read(table, True) for table, column in zip(files, columns, strict=True)]
     met += [Tags.of([tag for own in targets.values() for tag in own.tags])] * allows_new
     known = {"", *(name for tags in met for name in _classes(tags, marks_spans).names)}

@@ -5,6 +5,7 @@ import os
 import re
 import tempfile
 from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -24,7 +25,9 @@ from idtools.formats.model_folder import (
 if TYPE_CHECKING:
     from idtools.engine.translator import Translator
 
+Name = str | os.PathLike[str]
 BUNDLED = Path(__file__).parent.parent / "models"
+ALL_PLACES = "ner-all-places"
 _HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
 
 
@@ -66,7 +69,7 @@ class _MadeMeanwhile(Exception):
     """Another process got there first, and may be reading its copy."""
 
 
-def find_model(name: str | os.PathLike[str]) -> Path:
+def find_model(name: Name) -> Path:
     path = Path(name)
     bundled = [folder.parent.name for folder in BUNDLED.glob(f"*/{MANIFEST}")]
     if name in bundled:
@@ -106,5 +109,43 @@ def load_translator(name: str, placement: Placement, *settings: Any) -> "Transla
     return Translator(name, placement, *settings)
 
 
-def load_tagger(name: str | os.PathLike[str], placement: Placement) -> Tagger:
+def load_tagger(name: Name, placement: Placement) -> Tagger:
     return load_folder(find_model(name), placement)
+
+
+@dataclass(frozen=True)
+class Choice:
+    """The models that are to tag: one, or an ensemble, perhaps behind a screen."""
+
+    names: tuple[Name, ...]
+    screen: Name | None = None
+    confidence: float | None = None  # under which the screen passes a word on
+
+    def fingerprint(self) -> str:
+        """Differs between any two choices that could tag differently."""
+        own = [ModelFolder(find_model(name)).fingerprint for name in self.names]
+        if self.screen:
+            own += ["after", Choice((self.screen,)).fingerprint(), str(self.confidence)]
+        return " ".join(own)
+
+    def for_workers(self) -> "Choice":
+        """They have another working folder, but find any other model for themselves."""
+
+        def whole(name: Name) -> Name:
+            return os.path.abspath(name) if os.path.isdir(name) else name
+
+        return replace(
+            self, names=tuple(map(whole, self.names)), screen=self.screen and whole(self.screen)
+        )
+
+    def load(self, placement: Placement) -> Tagger:
+        first, *others = members = [load_tagger(name, placement) for name in self.names]
+        if not (others or self.screen):
+            return first
+        from idtools.engine.combined import USUAL_CONFIDENCE, Ensemble, Screened
+
+        model = Ensemble(members) if others else first
+        if not self.screen:
+            return model
+        confidence = USUAL_CONFIDENCE if self.confidence is None else self.confidence
+        return Screened(model, load_tagger(self.screen, placement), confidence)

@@ -11,7 +11,6 @@ from tqdm import tqdm
 from idtools.core.arrays import Array
 from idtools.core.block import Block
 from idtools.core.decoder import Decoder
-from idtools.core.errors import ModelError, listed
 from idtools.core.machine import cache_folder
 from idtools.core.schemes import Scheme
 from idtools.core.spans import Spans
@@ -22,14 +21,6 @@ from idtools.training.examples import Targets, digest
 from idtools.transfer.votes import vote_by_token, vote_on_tags
 
 _LEAST_LOG_PROBABILITY = -60.0
-
-
-def check_alike(teachers: Sequence[Tagger]) -> None:
-    first = teachers[0]
-    for teacher in teachers:
-        if set(teacher.labels) != set(first.labels) or teacher.scheme != first.scheme:
-            cause = f"its tags ({listed(teacher.labels)}) differ from the first teacher's"
-            raise ModelError(f"{cause} ({listed(first.labels)})", teacher.folder.path)
 
 
 def _cached(path: Path) -> Array | None:

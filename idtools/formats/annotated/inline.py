@@ -8,6 +8,7 @@ import numpy as np
 
 from idtools.core.block import Block
 from idtools.core.errors import DataError, quoted
+from idtools.core.relabel import is_familiar_type
 from idtools.core.spans import Span, Spans
 from idtools.formats.annotated.texts import Marked
 
@@ -17,8 +18,12 @@ _TYPE = re.compile(r"""\btype ?= ?(?:"([^"]+)"|'([^']+)'|([^\s"']+))""", re.IGNO
 _REFERENCE = re.compile(r"&#?\w{1,32};")
 _MUC = ("ENAMEX", "TIMEX", "NUMEX")
 _LONGEST_BROKEN = 200  # characters of an entity, up to a line break inside it
+_HINT = " (if it is no tag, escape it, or say --from text)"
 _DOCUMENT = "DOC"
-_STRUCTURE = frozenset(("DOC", "TEXT", "BODY", "HEADLINE", "P", "S", "BR"))
+_STRUCTURE = frozenset(
+    "DOC DOCID DOCNO TEXT HEADLINE HL SENTENCE SENT P S "
+    "HTML BODY DIV SPAN BR A B I U EM STRONG FONT H1 H2 H3 UL OL LI".split()
+)
 
 
 def _unescaped(text: str) -> str:
@@ -28,7 +33,7 @@ def _unescaped(text: str) -> str:
 
 def _type_of(tag: re.Match[str], source: str, line: int) -> str:
     if named := _TYPE.search(tag[3]):
-        return " ".join(_unescaped("".join(named.groups(""))).split())
+        return " ".join(_unescaped("".join(named.groups(""))).strip("\u201c\u201d").split())
     if tag[2].upper() in _MUC:
         raise DataError(f"{quoted(tag[0])} has no TYPE", source, line)
     return tag[2]
@@ -50,7 +55,7 @@ class _Passage:
 
     def _close(self, tag: re.Match[str], line: int) -> None:
         if not self.opened:
-            raise DataError(f"{quoted(tag[0])} closes nothing", self._source, line)
+            raise DataError(f"{quoted(tag[0])} closes nothing{_HINT}", self._source, line)
         opening, start, first_line = self.opened[-1]
         if opening[2].upper() != tag[2].upper():
             if first_line < line:
@@ -59,8 +64,12 @@ class _Passage:
                 f"{quoted(tag[0])} cannot close {quoted(opening[0])}", self._source, line
             )
         self.opened.pop()
-        if not self.opened:  # the outermost wins
-            self._spans.append(Span(start, self._size, _type_of(opening, self._source, first_line)))
+        type_, inner = _type_of(opening, self._source, first_line), []
+        while self._spans and self._spans[-1].start >= start:
+            inner.append(self._spans.pop())
+        # The outermost wins, unless it is some XML around the entities.
+        is_wrapper = inner and type_.islower() and not is_familiar_type(type_)
+        self._spans += reversed(inner) if is_wrapper else [Span(start, self._size, type_)]
 
     def add(self, text: str, line: int) -> None:
         done = 0
@@ -80,7 +89,7 @@ class _Passage:
 
     def refuse_open(self) -> None:
         for tag, _, line in self.opened:
-            raise DataError(f"{quoted(tag[0])} is not closed", self._source, line)
+            raise DataError(f"{quoted(tag[0])} is not closed{_HINT}", self._source, line)
 
     def whole(self) -> Marked:
         return Marked(self._line, "".join(self._pieces), self._spans, self.opens_document)

@@ -15,19 +15,17 @@ from idtools.core.block import Block
 from idtools.core.errors import DataError, quoted
 from idtools.core.spans import Span, Spans
 from idtools.core.tags import OUTSIDE, Tags
+from idtools.formats.annotated.offsets import cuts_a_word, in_code_points, looks_like_span, span_of
 from idtools.formats.annotated.texts import Marked, Tagged, outermost
+from idtools.formats.kinds import are_familiar
 from idtools.formats.records.fields import NotText, body_fields, select
 from idtools.formats.records.record import BadRecord, Record, Records
 
 _SAMPLE_RECORDS = 100
 _TOKEN_KEYS = ("tokens", "words")
-_TAG_KEYS = ("ner_tags", "tags", "labels", "pos_tags", "upos")
+_TAG_KEYS = ("ner_tags", "ner_labels", "ner", "tags", "labels", "pos_tags", "upos")
+_MAY_BE_TOPICS = ("tags", "labels")
 _SPAN_KEYS = ("label", "labels", "entities", "spans")
-_SPAN_SHAPES = (
-    ("start_offset", "end_offset", "label"),
-    ("start", "end", "label"),
-    ("start", "end", "type"),
-)
 _BREAKS = re.compile("[\t\r\n\0\ud800-\udfff]")
 _INDEX = re.compile(r"\.\d+(?=\.|$)")
 _encode = json.JSONEncoder(ensure_ascii=False).encode
@@ -37,16 +35,28 @@ class _Fault(Exception):
     """Its argument is the cause."""
 
 
-def _span(item: Any) -> Span | None:
-    if isinstance(item, dict):
-        keys = next((own for own in _SPAN_SHAPES if all(map(item.__contains__, own))), ())
-        item = [item[key] for key in keys]
-    is_span = isinstance(item, list) and list(map(type, item)) == [int, int, str]
-    return Span(item[0], item[1], " ".join(item[2].split())) if is_span else None
+def _lists(values: dict[str, Any], keys: Sequence[str]) -> dict[str, list[Any]]:
+    return {key: values[key] for key in keys if isinstance(values.get(key), list)}
 
 
-def _list_under(values: dict[str, Any], keys: Sequence[str]) -> str | None:
-    return next((key for key in keys if isinstance(values.get(key), list)), None)
+def _span_lists(values: dict[str, Any]) -> dict[str, list[Any]]:
+    lists = _lists(values, _SPAN_KEYS).items()
+    return {key: own for key, own in lists if any(map(looks_like_span, own))}
+
+
+def _span_items(values: dict[str, Any]) -> list[Any]:
+    return next(iter(_span_lists(values).values()), [])
+
+
+def _tag_key(values: dict[str, Any], tokens: list[Any]) -> str | None:
+    """A dump may have a list of tokens too, and its topics under `tags`."""
+    for key, own in _lists(values, _TAG_KEYS).items():
+        names = list(map(str, own))
+        are_tags = Tags.of(names).mark_spans() or all(map(str.isdecimal, names))
+        are_tags |= are_familiar(names) or all(name == name.upper() for name in names)
+        if key not in _MAY_BE_TOPICS or (are_tags and len(own) == len(tokens)):
+            return key
+    return None
 
 
 def _words(values: dict[str, Any], key: str | None) -> list[str]:
@@ -78,30 +88,46 @@ def _have_same_spans(first: list[str], second: list[str]) -> bool:
     return first == second or next(found) == next(found)
 
 
+def _spans(items: list[Any], text: str) -> list[Span]:
+    for item in items:
+        if not span_of(item):
+            raise _Fault(f"{quoted(_encode(item), 80)} is not a start, an end and a type")
+    spans: list[Span] = []
+    for item, span in zip(
+        items, in_code_points(list(filter(None, map(span_of, items))), text), strict=True
+    ):
+        details, own = item if isinstance(item, dict) else {}, text[span.start : span.stop]
+        if not span.start < span.stop <= len(text):
+            cause = f"no span of its text, which has {len(text)} characters"
+            raise _Fault(f"{quoted(_encode(item), 80)} is {cause}")
+        if details.get("text") not in (None, own) or (
+            "text" not in details and cuts_a_word(span, text)
+        ):
+            raise _Fault(f"the offsets of {quoted(_encode(item), 80)} give {quoted(own)}")
+        if details.get("continued") and spans:
+            span = spans.pop()._replace(stop=span.stop)
+        spans.append(span)
+    return spans
+
+
 class Shape:
     """Where a file keeps its labels, by its first records."""
 
     def __init__(self, sample: Sequence[dict[str, Any]], source: str) -> None:
         self._source = source
         first = sample[0] if sample else {}
-        self._token_key = _list_under(first, _TOKEN_KEYS)
-        self._span_key = next((key for key in _SPAN_KEYS if self._holds_spans(sample, key)), None)
-        tag_keys = [key for key in _TAG_KEYS if key != self._span_key]
-        self._tag_key = self._token_key and _list_under(first, tag_keys)
+        self._token_key = next(iter(_lists(first, _TOKEN_KEYS)), None)
+        self._tag_key = self._token_key and _tag_key(first, first[self._token_key])
         self._fields: dict[str, None] = {}
-        if self._span_key:
+        # Doccano and id-tag may have found nothing in the first records.
+        are_empty = (all(own.get(key) == [] for own in sample) for key in ("label", "entities"))
+        if any(map(_span_items, sample)) or (sample and any(are_empty)):
             for values in sample:
-                self._note_fields(values.get(self._span_key) or ())
+                self._note_fields(_span_items(values))
             self._fields = self._fields or dict.fromkeys(
                 ["text"] if "text" in first else body_fields(sample)
             )
         self.has_labels = bool(self._tag_key or self._fields)
-
-    @staticmethod
-    def _holds_spans(sample: Sequence[dict[str, Any]], key: str) -> bool:
-        lists = [values[key] for values in sample if values.get(key) is not None]
-        are_lists = bool(lists) and all(isinstance(own, list) for own in lists)
-        return are_lists and (not any(lists) or any(map(_span, chain.from_iterable(lists))))
 
     def _note_fields(self, items: Sequence[Any]) -> None:
         """id-tag names each entity's."""
@@ -110,27 +136,22 @@ class Shape:
                 self._fields[_INDEX.sub("", field)] = None
 
     def _marked(self, record: Record) -> list[Marked]:
-        items = record.values.get(self._span_key or "") or []
-        self._note_fields(items := items if isinstance(items, list) else [items])
+        items = _span_items(record.values)
+        self._note_fields(items)
         found = (pair for field in self._fields for pair in select(record.values, field))
         texts = {path: text for path, text in found if isinstance(text, str)}
-        spans: dict[str, list[Span]] = {path: [] for path in texts}
+        if not texts and "entities" not in record.values:  # id-tag passes empty records on
+            raise _Fault(f"it has no {next(iter(self._fields))}")
+        by_path: dict[str, list[Any]] = {path: [] for path in texts}
         for item in items:
-            details = item if isinstance(item, dict) else {}
-            path = str(details.get("field") or next(iter(texts), "text"))
-            span, size = _span(item), len(texts.get(path, ""))
-            if not (span and span.type and 0 <= span.start < span.stop <= size):
-                cause = f"no span of its {path}, which has {size} characters"
-                raise _Fault(f"{quoted(_encode(item), 80)} is {cause}")
-            if details.get("text") not in (None, own := texts[path][span.start : span.stop]):
-                raise _Fault(f"the offsets of {quoted(str(details['text']))} give {quoted(own)}")
-            if details.get("continued") and spans[path]:
-                span = spans[path].pop()._replace(stop=span.stop)
-            spans[path].append(span)
-        return [
-            Marked(record.line, text, outermost(spans[path], text, self._source, record.line))
-            for path, text in texts.items()
-        ]
+            path = item.get("field") if isinstance(item, dict) else None
+            by_path.setdefault(str(path or next(iter(texts), "text")), []).append(item)
+        marked = []
+        for path, own in by_path.items():
+            text = texts.get(path, "")
+            spans = outermost(_spans(own, text), text, self._source, record.line)
+            marked.append(Marked(record.line, text, spans))
+        return marked
 
     def _tagged(self, record: Record) -> Tagged:
         tokens, tags = (_words(record.values, key) for key in (self._token_key, self._tag_key))
@@ -139,7 +160,7 @@ class Shape:
         return Tagged(record.line, tokens, tags)
 
     def _read(self, record: Record) -> Sequence[Marked | Tagged]:
-        if not self._span_key or not self._fields:
+        if not self._fields:
             return [self._tagged(record)]
         marked = self._marked(record)
         if not (self._tag_key and len(marked) == 1 and self._tag_key in record.values):
@@ -150,10 +171,11 @@ class Shape:
             return [tagged]
         # Doccano hands other keys back as it got them, beside its edited spans and its own keys.
         if not record.values.keys() & {"Comments", "comments", "relations"} and not any(
-            isinstance(item, list) for item in record.values.get(self._span_key) or ()
+            isinstance(item, list) for item in _span_items(record.values)
         ):
-            keys = f"{self._span_key} and {self._tag_key}"
-            raise _Fault(f"its {keys} disagree: delete the stale one from every record")
+            raise _Fault(
+                f"its spans and {self._tag_key} disagree: delete the stale one from every record"
+            )
         return marked if tags is None else [tagged._replace(tags=tags)]
 
     def items(self, records: Records) -> Iterator[Marked | Tagged | None]:

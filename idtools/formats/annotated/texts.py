@@ -19,7 +19,7 @@ from idtools.formats.source import CHUNK_BYTES
 from idtools.formats.table import Table
 from idtools.formats.writer import as_text
 
-_LAYOUT = Layout(kinds=(Kind.WORDS, Kind.SPAN_TAGS))
+_LAYOUT = Layout(kinds=(Kind.WORDS, Kind.SPAN_TAGS), is_derived=True)
 
 
 class Marked(NamedTuple):

@@ -11,10 +11,9 @@ from idtools.core.errors import DataError, IdtoolsError, describe
 from idtools.core.machine import usable_cores
 from idtools.core.version import VERSION
 from idtools.engine.placement import Placement
-from idtools.formats.model_folder import ModelFolder
 from idtools.jobs.batch.state import STATE, Entry, claim, is_output, sweep
 from idtools.jobs.batch.task import Model, Task
-from idtools.jobs.models import find_model
+from idtools.jobs.models import Choice
 from idtools.jobs.outcomes import Outcome, Status
 from idtools.jobs.tagging import Settings
 
@@ -44,17 +43,11 @@ def _inputs(names: Sequence[str], folder: Path) -> dict[Path, str]:
 @dataclass(frozen=True)
 class Batch:
     folder: Path
-    model_name: str
+    choice: Choice
     settings: Settings
     threads: int | None = None
     jobs: int = 1
     scheduler: str | None = None
-
-    def _model(self) -> Model:
-        fingerprint = ModelFolder(find_model(self.model_name)).fingerprint
-        is_folder = os.path.isdir(self.model_name)  # workers find any other model for themselves
-        name = os.path.abspath(self.model_name) if is_folder else self.model_name
-        return Model(name, fingerprint, VERSION)
 
     def _task(self, path: Path, source: str, model: Model) -> Task:
         if not os.path.isfile(path):
@@ -77,7 +70,7 @@ class Batch:
 
     def run(self, names: Sequence[str]) -> Iterator[Outcome]:
         """Each input's outcome, as it comes."""
-        model = self._model()
+        model = Model(self.choice.for_workers(), self.choice.fingerprint(), VERSION)
         (self.folder / STATE).mkdir(parents=True, exist_ok=True)
         owners: dict[Entry, str] = {}
         sizes: dict[Task, int] = {}

@@ -16,7 +16,7 @@ from idtools.engine.tagger import Tagger
 from idtools.formats.records.rejects import open_rejects
 from idtools.formats.sink import open_output
 from idtools.jobs.batch.state import Entry
-from idtools.jobs.models import load_tagger
+from idtools.jobs.models import Choice
 from idtools.jobs.outcomes import Outcome, Status
 from idtools.jobs.tagging import Settings, TaggedOutput
 
@@ -25,7 +25,7 @@ _loading = Lock()  # a Dask worker runs tasks in threads
 
 @dataclass(frozen=True)
 class Model:
-    name: str
+    choice: Choice
     fingerprint: str
     version: str  # of the idtools that asks
 
@@ -34,9 +34,10 @@ class Model:
 def _load(model: Model, placement: Placement) -> Tagger:
     if model.version != VERSION:
         raise IdtoolsError(f"a worker has idtools {VERSION}, not {model.version}")
-    tagger = load_tagger(model.name, placement)
-    if tagger.folder.fingerprint != model.fingerprint:
-        raise ModelError("is not the model that this run started with", model.name)
+    tagger = model.choice.load(placement)
+    if model.choice.fingerprint() != model.fingerprint:
+        cause = "is not the model that this run started with"
+        raise ModelError(cause, ", ".join(map(str, model.choice.names)))
     return tagger
 
 

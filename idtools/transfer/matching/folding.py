@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from idtools.core import presets
 from idtools.core.tokenizer import Tokenized
 
-_HYPHENS = re.compile(r"(?<=\w)[-\u2010-\u2013](?=\w)")
+_HYPHENS = re.compile(r"(?<=\w)[-_\u2010-\u2013](?=\w)")
 _MARKS = re.compile(r"[^\w ]+")
 
 

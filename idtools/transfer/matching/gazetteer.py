@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
+from idtools.core.relabel import type_key
 from idtools.core.tags import OUTSIDE
 from idtools.formats.gazetteers import NameList
 from idtools.transfer.matching.expansion import variants, without_remarks
@@ -62,13 +63,10 @@ class Gazetteer:
 
     def __init__(self, lists: Sequence[NameList], rules: Rules) -> None:
         self._rules = rules
-        spellings: dict[str, str] = {}
-        for own in lists:
-            spellings.setdefault(own.type.upper(), own.type)
-        self.types = [name for key, name in spellings.items() if key != OUTSIDE]
-        self._places = {name.upper(): place for place, name in enumerate(self.types)}
-
         listed = [own for own in lists if own.type.upper() != OUTSIDE]
+        firsts = {type_key(own.type): own.type for own in reversed(listed)}
+        self.types = sorted(firsts.values())
+        self._places = {type_key(name): place for place, name in enumerate(self.types)}
         self.names: dict[str, int] = {}
         self.acronyms: dict[str, int] = {}
         if rules.expands:
@@ -86,7 +84,7 @@ class Gazetteer:
 
     def _add(self, lists: Sequence[NameList]) -> None:
         """These overrule those that came before."""
-        parted = [(self._places[type_.upper()], self._parted(names)) for type_, names in lists]
+        parted = [(self._places[type_key(type_)], self._parted(names)) for type_, names in lists]
         guards = self._rules.guards
         names = _settle(((type_, own[False]) for type_, own in parted), guards)
         self.acronyms = {key: own for key, own in self.acronyms.items() if key not in names}

@@ -1,0 +1,72 @@
+"""Ensembles, and a quick model before a slow one."""
+
+import json
+
+import numpy as np
+import pytest
+from support import failure, invented_corpus, run, saved
+
+import idtools
+from idtools.core.block import Block
+from idtools.engine.combined import Screened
+
+SENTENCES = [[row[0] for row in rows] for rows in invented_corpus(60, 5)]
+STRANGE = [["kata", "Zaki", "di", "Bank", "Medan", *["dan"] * 12, "Sari", "Barat"]]
+
+
+def probabilities(tagger, block):
+    [(_, emissions)] = tagger.emissions([block])
+    return np.exp(tagger.decoder.log_marginals(emissions, block.bounds))
+
+
+def test_an_ensemble_takes_the_mean(compact_model, transformer_model):
+    block, paths = Block.of(SENTENCES + STRANGE), (compact_model, transformer_model)
+    [(_, emissions)] = idtools.load(*paths).emissions([block])
+    mean = np.mean([probabilities(idtools.load(path), block) for path in paths], 0)
+    np.testing.assert_allclose(np.exp(emissions), mean, atol=1e-5)
+
+
+@pytest.mark.parametrize(("confidence", "like"), [(0, ["screen"]), (1.01, ["model", "screen"])])
+def test_a_screen_that_keeps_all_or_nothing(confidence, like, compact_model, transformer_model):
+    paths = {"model": transformer_model, "screen": compact_model}
+    screened = idtools.load(transformer_model, screen=compact_model, screen_confidence=confidence)
+    assert screened.tag(SENTENCES) == idtools.load(*map(paths.get, like)).tag(SENTENCES)
+
+
+def test_only_the_words_around_a_doubt_go_on(transformer_model):
+    model, screen, sent = idtools.load(transformer_model), idtools.load("ner"), []
+    own_emissions = model.emissions
+    model.emissions = lambda blocks: own_emissions(sent.extend(b.sentences()) or b for b in blocks)
+    screen.decoder.confidence = lambda emissions, *_: 1.0 * (np.arange(len(emissions)) != 9)
+    words = list("abcdefghijklmnopqrstuvwxyz")
+    Screened(model, screen, 0.8).tag([words[:12], words[12:]])
+    assert sent == [words[4:12]]
+
+
+def test_a_screened_sentence_does_not_depend_on_the_others(transformer_model):
+    tagger = idtools.load(transformer_model, screen="ner")
+    assert tagger.tag(SENTENCES + STRANGE) == [tagger.tag([own])[0] for own in SENTENCES + STRANGE]
+
+
+def test_they_must_have_the_same_tags():
+    assert "differ from those of" in failure("tag", "-m", "pos", "--screen", "ner", stdin="Ya")
+    assert "needs --screen" in run("tag", "--screen-confidence", 0.5, status=2).stderr
+
+
+def test_a_batch_knows_its_screen(transformer_model, tmp_path):
+    text = saved(tmp_path / "text.txt", "Sari tiba di Bogor.\n")
+
+    def words_tagged(*options):
+        stats = tmp_path / "stats"
+        run("tag", "-m", transformer_model, *options, "--out-dir", tmp_path / "out", "--stats", stats, text)
+        return json.loads(stats.read_text())["words"]
+
+    assert [words_tagged(*own) for own in ([], ["--screen", "ner"], ["--screen", "ner"])] == [5, 5, 0]
+
+
+def test_all_places():
+    text = "Pemerintah Jepang menolak usul itu. Ia tinggal di Bogor."
+    usual, every = (run("tag", "--to", "pretty", *own, stdin=text).stdout for own in ([], ["--all-places"]))
+    assert usual == "Pemerintah Jepang menolak usul itu.\nIa tinggal di [Bogor LOC].\n"
+    assert every == usual.replace("Jepang", "[Jepang LOC]")
+    assert "bundled ner" in run("tag", "-m", "pos", "--all-places", status=2).stderr

@@ -29,7 +29,7 @@ def load(
     """
     # Imported here so that `--help` never pays for numpy.
     from idtools.engine.placement import Placement
-    from idtools.jobs.models import Choice
+    from idtools.jobs.choice import Choice
 
     return Choice((name, *others), screen, screen_confidence).load(
         Placement(device, precision, threads)

@@ -13,7 +13,7 @@ from support import ROOT, command, failure, run, tree, wait_for, write_dumps
 
 from idtools.core.errors import IdtoolsError
 from idtools.jobs.batch.run import Batch
-from idtools.jobs.models import Choice
+from idtools.jobs.choice import Choice
 from idtools.jobs.tagging import Settings
 
 distributed = pytest.importorskip("distributed")

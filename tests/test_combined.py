@@ -58,15 +58,43 @@ def test_a_batch_knows_its_screen(transformer_model, tmp_path):
 
     def words_tagged(*options):
         stats = tmp_path / "stats"
-        run("tag", "-m", transformer_model, *options, "--out-dir", tmp_path / "out", "--stats", stats, text)
+        run(
+            "tag",
+            "-m",
+            transformer_model,
+            *options,
+            "--out-dir",
+            tmp_path / "out",
+            "--stats",
+            stats,
+            text,
+        )
         return json.loads(stats.read_text())["words"]
 
-    assert [words_tagged(*own) for own in ([], ["--screen", "ner"], ["--screen", "ner"])] == [5, 5, 0]
+    assert [words_tagged(*own) for own in ([], ["--screen", "ner"], ["--screen", "ner"])] == [
+        5,
+        5,
+        0,
+    ]
 
 
 def test_all_places():
     text = "Pemerintah Jepang menolak usul itu. Ia tinggal di Bogor."
-    usual, every = (run("tag", "--to", "pretty", *own, stdin=text).stdout for own in ([], ["--all-places"]))
+    usual, every = (
+        run("tag", "--to", "pretty", *own, stdin=text).stdout for own in ([], ["--all-places"])
+    )
     assert usual == "Pemerintah Jepang menolak usul itu.\nIa tinggal di [Bogor LOC].\n"
     assert every == usual.replace("Jepang", "[Jepang LOC]")
     assert "bundled ner" in run("tag", "-m", "pos", "--all-places", status=2).stderr
+
+
+def test_a_student_learns_what_the_screened_teacher_says(transformer_model, corpus, tmp_path):
+    def student(name, *teaching):
+        options = "--arch", "crf", "--epochs", 3, "--unlabelled", corpus / "dev.conll"
+        run("train", "-o", tmp_path / name, *options, *teaching)
+        return (tmp_path / name / "weights.safetensors").read_bytes()
+
+    screened = "--teacher", transformer_model, "--screen", "ner"
+    kept = student("kept", *screened, "--screen-confidence", 0)
+    assert kept == student("screen", "--teacher", "ner")
+    assert kept != student("teacher", "--teacher", transformer_model)

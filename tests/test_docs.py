@@ -30,8 +30,13 @@ def test_the_first_command_shows_real_output(page, language):
     assert run(*call.split(), stdin=text).stdout.strip() == blocks(page, language)[0].strip()
 
 
+def test_the_indonesian_page_shows_what_the_english_one_does():
+    assert blocks("docs/tagging.md", "sh")[0] in blocks("docs/mulai-cepat.md", "sh")
+    assert blocks("docs/mulai-cepat.md", "text") == blocks("docs/tagging.md", "text")[:1]
+
+
 def test_the_python_example(capsys):
-    exec(blocks("docs/tagging.md", "python")[0], {})
+    exec(blocks("docs/python.md", "python")[0], {})
     assert capsys.readouterr().out.startswith("Joko Widodo PER 0 2 ")
 
 
@@ -85,5 +90,17 @@ def test_the_cross_lingual_recipes_parse_and_learn_from_no_indonesian_label(tmp_
         if name in ("id-train", "id-pretrain"):
             assert set(labelled) <= set(given.get("exclude", ()))
             assert "ner" not in given.get("teachers", ())
-        assert name != "id-tag" or given["model"] != "ner"
+        assert name != "id-tag" or "ner" not in given["models"]
     assert "cut -d ' ' -f 1" in next(line for line in steps.split("\n") if "train.txt |" in line)
+
+
+def test_the_corpus_building_recipes_parse_and_their_silver_data_needs_no_gold(tmp_path):
+    recipe = ["make", "-ns", "-f", ROOT / "examples/corpus-building/Makefile", f"WORK={tmp_path}"]
+    goals = ["loop", "table-4", "table-5"]
+    steps = subprocess.run([*recipe, *goals], capture_output=True, text=True, check=True).stdout
+    runs = re.findall(r"id-train ([^|<>\n]*)", steps.replace("\\\n", ""))
+    assert len(runs) > 55
+    for line in runs:
+        given = train.main.make_context("train", line.split()).params
+        assert not given["dev"]
+        assert all(path == "-" or path.startswith(str(tmp_path)) for path in given["files"])

@@ -22,13 +22,8 @@ from idtools.core.errors import IdtoolsError
 from idtools.engine.cuda.batches import PackedSubwords
 from idtools.engine.cuda.loading import load_on_card
 from idtools.engine.placement import Placement
-from idtools.formats.model_folder import (
-    MANIFEST,
-    WEIGHTS,
-    Manifest,
-    ModelFolder,
-    write_manifest,
-)
+from idtools.formats.model_folder import MANIFEST, WEIGHTS, Manifest, ModelFolder
+from idtools.formats.model_writer import write_manifest
 from idtools.formats.reader import Reader
 from idtools.neural import device
 from idtools.neural.pretrained import load_encoder, load_tokenizer

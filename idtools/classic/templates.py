@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from idtools.core.arrays import Array
+from idtools.core.arrays import MIXER, Array
 from idtools.core.errors import DataError, quoted
 from idtools.core.keys import keys_of
 
@@ -21,7 +21,6 @@ MAX_TEMPLATES = 500
 _MAX_CHARACTERS, _MAX_LINE = 100, 1000
 _MACRO = re.compile(r"%x\[\s*([+-]?\d{1,9})\s*,\s*(\w+)\s*\]", re.IGNORECASE)
 _DIGIT = re.compile(r"\d")
-_MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
 def _kind(letter: str) -> str:
@@ -102,8 +101,8 @@ class Templates:
             for macro in macros:
                 if macro not in seen:
                     seen[macro] = read(*macro)
-                keys = (keys + seen[macro]) * _MIXER
-                keys = (keys ^ (keys >> np.uint64(32))) * _MIXER
+                keys = (keys + seen[macro]) * MIXER
+                keys = (keys ^ (keys >> np.uint64(32))) * MIXER
             yield keys
 
 

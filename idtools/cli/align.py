@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import click
 
-from idtools.cli import options
+from idtools.cli import options, usage
 from idtools.cli.command import Filter
 
 
@@ -58,8 +58,8 @@ def main(
     Reads columns, or text with a sentence a line, in any two languages. A pair with an empty side
     gets no links, and keeps its place.
     """
-    options.check_stdin(*files, target)
-    options.check_aligning(method, encoder, layer)
+    usage.check_stdin(*files, target)
+    usage.check_aligning(method, encoder, layer)
 
     from idtools.engine.placement import Placement
     from idtools.formats.parallel import Parallel

@@ -1,23 +1,15 @@
 """id-check"""
 
 import sys
-from collections.abc import Callable, Iterable, Sequence
-from itertools import islice
-from math import ceil
-from typing import TYPE_CHECKING, Any
+from collections.abc import Sequence
+from typing import Any
 
 import click
 from click.core import ParameterSource
 
-from idtools.cli import options
+from idtools.cli import options, usage
 from idtools.cli.command import BAD_DATA, Filter, complain
-from idtools.training.recipe import DEFAULT_ENCODER, TAGGERS
-
-if TYPE_CHECKING:
-    from idtools.formats.sink import Write
-    from idtools.formats.table import Table
-
-    Files = Sequence[tuple[str, Iterable[Table]]]
+from idtools.training.recipe import TAGGERS
 
 _FINDINGS = ("leaks", "duplicates", "conflicts")
 # The options that only some of its four jobs take.
@@ -95,8 +87,8 @@ def _top(ctx: click.Context, parameter: click.Parameter, value: str | None) -> i
     "--arch",
     "architecture",
     type=options.choice(*TAGGERS),
-    help="The audit's model. By default a BiLSTM-CRF over frozen XLM-R. crf is "
-    " far quicker and needs no torch, but finds fewer.",
+    help="The audit's model. By default a BiLSTM-CRF over frozen XLM-R. crf is far "
+    "quicker and needs no torch, but finds fewer.",
 )
 @options.recipe
 @click.option(
@@ -151,9 +143,10 @@ def main(
         if is_given and owners and job not in owners:
             fit = f"does not go with --{job}" if job else f"needs --{owners[0]}"
             raise click.UsageError(f"{parameter.opts[-1]} {fit}")
-    options.check_stdin(*files, given["merge"])
-    options.check_spared([output], [given["merge"]] if job == "merge" else files)
+    usage.check_stdin(*files, given["merge"])
+    usage.check_spared([output], [given["merge"]] if job == "merge" else files)
 
+    from idtools.cli import check_jobs
     from idtools.core.errors import DataError
     from idtools.formats.reader import Reader
     from idtools.formats.sink import open_output
@@ -167,128 +160,12 @@ def main(
     ]
     with open_output(output) as write:
         if job:
-            jobs: dict[str, Callable[..., None]] = {
-                "audit": _audit,
-                "merge": _merge,
-                "agreement": _agree,
-            }
-            jobs[job](inputs, tag_column, write, **given)
+            getattr(check_jobs, job)(inputs, tag_column, write, **given)
             return
-        failures = _check(inputs, faults, tag_column, write, **given)
+        failures = check_jobs.check(inputs, faults, tag_column, write, **given)
         for failure in failures:
             complain(failure)
         if failures and output != "-":  # or Make would take the report for a pass
             sys.exit(BAD_DATA)
     if failures:
         sys.exit(BAD_DATA)
-
-
-def _check(
-    inputs: "Files",
-    faults: Sequence[Any],
-    tag_column: str | None,
-    write: "Write",
-    as_json: bool,
-    scheme: str | None,
-    fail_on: Sequence[str],
-    limit: int,
-    **_: Any,
-) -> list[str]:
-    """Gives what makes it fail."""
-    import json
-
-    from idtools.core.errors import DataError
-    from idtools.core.schemes import SCHEMES
-    from idtools.evaluate.census import Census
-    from idtools.evaluate.grids import as_plain
-    from idtools.formats.annotation import read_annotation
-
-    files = []
-    for (source, tables), met in zip(inputs, faults, strict=True):
-        files.append(read_annotation(tables, source, tag_column, met.append))
-        met += [DataError("has no sentences", source)] * (not len(files[-1].words))
-    census = Census(files, faults, SCHEMES.get(scheme or ""))
-    write(json.dumps(census.facts()) + "\n" if as_json else as_plain(census.grids(limit)))
-    failures = list(map(str, census.errors[:limit]))
-    failures += [f"and {len(census.errors) - limit:,} more: see --limit"] * (
-        len(census.errors) > limit
-    )
-    return failures + [
-        f"{kind}: {len(found):,}" for kind in fail_on if (found := getattr(census, kind))
-    ]
-
-
-def _audit(
-    inputs: "Files",
-    tag_column: str | None,
-    write: "Write",
-    architecture: str | None,
-    recipe_name: str | None,
-    settings: Sequence[str],
-    embed: Sequence[str],
-    folds: int,
-    top: int | float | None,
-    seed: int,
-    device: str,
-    threads: int | None,
-    **_: Any,
-) -> None:
-    from idtools.cli.recipes import chosen_recipe
-    from idtools.core.errors import require_neural
-    from idtools.engine.placement import Placement
-    from idtools.formats.annotation import read_annotation
-    from idtools.formats.corrections import render_suspect
-    from idtools.jobs.audit import Audit
-    from idtools.training.train import Setting
-
-    if not (architecture or recipe_name):
-        require_neural("the audit, but for --arch crf,")
-        recipe_name, embed = "audit", embed or [f"transformer={DEFAULT_ENCODER}"]
-    chosen = {"architecture": architecture, "seed": seed}
-    recipe, earlier = chosen_recipe(recipe_name, settings, embed, chosen)
-    files = [read_annotation(tables, source, tag_column) for source, tables in inputs]
-    if isinstance(top, float):
-        top = ceil(round(top * sum(len(file.bounds) - 1 for file in files), 6))
-    setting = Setting(earlier=earlier, placement=Placement(device, threads=threads), warn=complain)
-    write("".join(map(render_suspect, islice(Audit(recipe, setting, folds)(files), top))))
-
-
-def _merge(
-    inputs: "Files",
-    tag_column: str | None,
-    write: "Write",
-    merge: str,
-    new_tags: bool,
-    merge_encoding: str,
-    **_: Any,
-) -> None:
-    from idtools.formats.corpus_writer import CorpusWriter
-    from idtools.formats.reader import Reader
-    from idtools.formats.source import side_file
-    from idtools.jobs.merging import merged
-
-    with side_file("merge"):
-        corrected = list(Reader(encoding=merge_encoding).tables(merge))
-    writer = CorpusWriter(None, tag_column, write)
-    for table in merged((tables for _, tables in inputs), corrected, tag_column, new_tags):
-        writer.add_file([table])
-
-
-def _agree(
-    inputs: "Files",
-    tag_column: str | None,
-    write: "Write",
-    as_json: bool,
-    renamings: Sequence[str],
-    map_encoding: str,
-    **_: Any,
-) -> None:
-    import json
-
-    from idtools.core.relabel import Relabeller
-    from idtools.evaluate.grids import as_plain
-    from idtools.jobs.comparing import measure_agreement
-
-    relabeller = Relabeller(options.read_mapping(renamings, map_encoding))
-    agreement = measure_agreement(inputs, tag_column, relabeller, complain)
-    write(json.dumps(agreement.facts()) + "\n" if as_json else as_plain(agreement.grids()))

@@ -1,22 +1,36 @@
 """What every command does alike: its help, its errors and its exit status."""
 
 import gc
+import re
 import sys
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import click
 
 from idtools.core.errors import IdtoolsError, OutputClosed, describe
 from idtools.core.machine import prepare_process
+from idtools.core.presets import bundled_models
 
 BAD_DATA, INTERRUPTED = 1, 130
+_NAMES_A_PATH = re.compile("FILE|DIR|MODEL|FIRST")
 
 
 def complain(message: str) -> None:
     """One line on stderr, in which no character of the input can act on a terminal."""
     safe = "".join(sign if sign.isprintable() else ascii(sign)[1:-1] for sign in message)
     click.echo(f"{click.get_current_context().command.name}: {safe}", err=True)
+
+
+def _paths(parameter: click.Parameter, ctx: click.Context, start: str) -> list[Any]:
+    """What a shell offers for an option that takes a path, or the name of something bundled."""
+    from click.shell_completion import CompletionItem
+
+    if parameter.metavar != "MODEL":
+        return [CompletionItem(start, "file")]
+    bundled = (CompletionItem(name) for name in bundled_models() if name.startswith(start))
+    return [CompletionItem(start, "dir"), *bundled]
 
 
 class Filter(click.Command):
@@ -28,6 +42,9 @@ class Filter(click.Command):
         options["context_settings"] = {"help_option_names": ["-h", "--help"]}
         super().__init__(*arguments, **options)
         self.examples = examples
+        for parameter in self.params:
+            if _NAMES_A_PATH.search(parameter.metavar or "") and parameter.type is click.STRING:
+                parameter.shell_complete = partial(_paths, parameter)  # type: ignore[method-assign]
 
     def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         formatter.write("\nExamples:\n")

@@ -7,7 +7,7 @@ from math import inf
 
 import click
 
-from idtools.cli import options
+from idtools.cli import options, usage
 from idtools.cli.command import Filter, complain
 
 
@@ -119,18 +119,16 @@ def main(
     Between columns, other columns and comments pass through. Rewritten tags are always a legal
     sequence.
     """
-    options.check_stdin(*files, *exclude, onto)
-    options.check_spared(parts, [*files, *exclude])
-    for is_wrong, complaint in (
+    usage.check_stdin(*files, *exclude, onto)
+    usage.check_spared(parts, [*files, *exclude])
+    usage.refuse(
         (parts and output != "-", "give --split or -o, not both"),
         (onto and (parts or to), "--onto keeps its file's format: pipe it on for --to or --split"),
         (
             not to and any(".json" in os.path.basename(path) for path in parts),
             "--split writes columns, unless you say --to jsonl",
         ),
-    ):
-        if is_wrong:
-            raise click.UsageError(complaint)
+    )
 
     from idtools.formats.corpus_writer import CorpusWriter
     from idtools.formats.reader import Reader

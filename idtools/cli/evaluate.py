@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import click
 
-from idtools.cli import options
+from idtools.cli import options, usage
 from idtools.cli.command import Filter, complain
 
 
@@ -115,7 +115,7 @@ def main(
         )
     if scheme and not strict:
         raise click.UsageError("--scheme goes with --strict")
-    options.check_stdin(*files, *training, files[0] if len(files) > 2 else None)
+    usage.check_stdin(*files, *training, files[0] if len(files) > 2 else None)
     if page and page == sheet:
         raise click.UsageError("--html and --csv need a file each")
 

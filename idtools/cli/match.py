@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from idtools.cli import options
+from idtools.cli import options, usage
 from idtools.cli.command import Filter, complain
 
 _WORDS_TO_EXPECT_A_NAME = 1000
@@ -143,9 +143,9 @@ def main(
 
     typed = list(map(_keyed, gazetteers))
     paths = [path for _, path in typed]
-    options.check_stdin(*files, *paths)
-    options.check_spared([output], paths)
-    options.check_fields(fields, format_name)
+    usage.check_stdin(*files, *paths)
+    usage.check_spared([output], paths)
+    usage.check_fields(fields, format_name)
     for type_, path in typed:
         if type_ is not None and not (is_type(type_) and path):
             raise click.BadParameter(f"'{type_}={path}' is not TYPE=FILE", param_hint="--gazetteer")

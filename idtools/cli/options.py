@@ -2,8 +2,7 @@
 
 import codecs
 import os
-from collections.abc import Callable, Iterable, Sequence
-from itertools import product
+from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 import click
@@ -119,18 +118,6 @@ def side_encoding(option: str) -> Callable[[Function], Function]:
         callback=encoding_name,
         help=f"The encoding of a --{option} file, if not UTF-8.",
     )
-
-
-def check_stdin(*paths: str | None) -> None:
-    if paths.count("-") > 1:
-        raise click.UsageError("stdin can be read only once")
-
-
-def check_spared(outputs: Iterable[str], inputs: Iterable[str | None]) -> None:
-    """For an output that is no new version of these inputs."""
-    for output, path in product(outputs, filter(None, inputs)):
-        if all(map(os.path.isfile, (output, path))) and os.path.samefile(output, path):
-            raise click.UsageError(f"{output} is an input, and would be overwritten")
 
 
 def seed(help: str) -> Callable[[Function], Function]:
@@ -252,6 +239,18 @@ def training(batch_help: str) -> Callable[[Function], Function]:
     )
 
 
+def screening(help: str) -> Callable[[Function], Function]:
+    return _stacked(
+        click.option("--screen", metavar="MODEL", help=help),
+        click.option(
+            "--screen-confidence",
+            type=click.FloatRange(0, 1),
+            metavar="P",
+            help="How sure the screen must be. Higher is slower.  [default: 0.8]",
+        ),
+    )
+
+
 def aligning(methods: click.Choice[str], method_help: str) -> Callable[[Function], Function]:
     """What id-align and id-project share."""
     return _stacked(
@@ -277,16 +276,6 @@ def aligning(methods: click.Choice[str], method_help: str) -> Callable[[Function
         device,
         threads,
     )
-
-
-def check_aligning(method: str | None, encoder: str | None, layer: int | None) -> None:
-    if (encoder or layer) and method not in (None, "embed"):
-        raise click.UsageError("--encoder and --layer are for --method embed")
-
-
-def check_fields(fields: Sequence[str], format_name: str | None) -> None:
-    if fields and format_name in (*COLUMNS, "text", "inline"):
-        raise click.UsageError(f"--field is for records, and --from {format_name} has none")
 
 
 def tag_column(help: str) -> Callable[[Function], Function]:

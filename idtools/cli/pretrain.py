@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from idtools.cli import options
+from idtools.cli import options, usage
 from idtools.cli.command import Filter, complain
 from idtools.core.errors import require_extra, require_neural
 from idtools.training.recipe import DEFAULT_ENCODER, recipe_for
@@ -133,8 +133,8 @@ def main(
     fields, dictionaries, refinements, target, exclude = map(
         choices.pop, ("fields", "dictionary", "refinements", "target", "exclude")
     )
-    options.check_fields(fields, format_name)
-    options.check_stdin(*files, target, *exclude, *dictionaries)
+    usage.check_fields(fields, format_name)
+    usage.check_stdin(*files, target, *exclude, *dictionaries)
     if kind in ("vectors", "map") and device == "cuda":
         raise click.UsageError(f"{kind} runs on the CPU only")
     if kind == "map" and len(files) != 2:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import click
 
-from idtools.cli import options
+from idtools.cli import options, usage
 from idtools.cli.command import Filter, complain
 from idtools.core.errors import NEURAL_PACKAGES, are_installed
 
@@ -79,8 +79,8 @@ def main(
     names' spelling, and never overlap. A sentence that loses an entity is dropped, and counted on
     stderr.
     """
-    options.check_stdin(*files, target, alignments)
-    options.check_aligning(method, encoder, layer)
+    usage.check_stdin(*files, target, alignments)
+    usage.check_aligning(method, encoder, layer)
     asks_to_align = bool(method or encoder or layer or symmetry)
     if alignments and asks_to_align:
         raise click.UsageError("with --alignments, there is nothing to align")

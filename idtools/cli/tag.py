@@ -7,8 +7,9 @@ from pathlib import Path
 
 import click
 
-from idtools.cli import options
+from idtools.cli import options, usage
 from idtools.cli.command import BAD_DATA, Filter, complain
+from idtools.core.presets import ALL_PLACES
 
 
 @click.command(
@@ -38,16 +39,8 @@ from idtools.cli.command import BAD_DATA, Filter, complain
     help="A bundled model, a model folder, or a Hugging Face token-classification model. "
     "Several make an ensemble.",
 )
-@click.option(
-    "--screen",
-    metavar="MODEL",
-    help="Let this quick model, such as ner, tag what it is sure of, and send on only the rest.",
-)
-@click.option(
-    "--screen-confidence",
-    type=click.FloatRange(0, 1),
-    metavar="P",
-    help="How sure the screen must be. Higher is slower.  [default: 0.8]",
+@options.screening(
+    "Let this quick model, such as ner, tag what it is sure of, and send on the rest."
 )
 @click.option(
     "--all-places",
@@ -144,13 +137,13 @@ def main(
     their entities and the offsets of those. Columns come out as they went in, plus a last one.
     CoNLL-U gets NER= in MISC, or its empty UPOS filled.
     """
-    options.check_fields(fields, format_name)
-    for is_wrong, complaint in (
+    usage.check_fields(fields, format_name)
+    usage.check_screening(screen, screen_confidence)
+    usage.refuse(
         (out_dir and "-" in files, "--out-dir needs files, not stdin"),
         (out_dir and output != "-", "give --out-dir or -o, not both"),
         (out_dir and rejects, "with --out-dir, each rejects file lies beside its output"),
         (not out_dir and (scheduler or (jobs or 1) > 1), "--jobs and --scheduler need --out-dir"),
-        (screen_confidence is not None and not screen, "--screen-confidence needs --screen"),
         (
             all_places and (screen or models != ("ner",)),
             "--all-places is for the bundled ner alone",
@@ -158,25 +151,24 @@ def main(
         (jobs and scheduler, "give --jobs or --scheduler, not both"),
         (rejects in files, "the --rejects file cannot be an input"),
         (rejects and on_error != "skip", "--rejects needs --on-error skip"),
-        ((device, precision) == ("cpu", "fp16"), "--precision fp16 needs --device cuda"),
-        ((device, precision) == ("cuda", "int8"), "--precision int8 needs --device cpu"),
-    ):
-        if is_wrong:
-            raise click.UsageError(complaint)
-
-    if (device, precision) in (("cpu", "int8"), ("cuda", "fp16")):
-        precision = None  # naming the default makes no output stale
+    )
 
     from idtools.engine.placement import Placement
     from idtools.formats.reader import Reader
     from idtools.formats.source import total_bytes
-    from idtools.jobs.models import ALL_PLACES, Choice
+    from idtools.jobs.choice import Choice
     from idtools.jobs.outcomes import keeping_stats
     from idtools.jobs.stream import tag_into_one
     from idtools.jobs.tagging import Settings
 
+    try:
+        placement = Placement(device, precision, threads, input_bytes=total_bytes(files))
+    except ValueError as error:
+        raise click.UsageError(f"{error}: see --device") from None
     reader = Reader(format_name, encoding, token_column, follow=not out_dir, fields=fields)
-    settings = Settings(reader, to, confidence, precision, on_error == "skip", device)
+    settings = Settings(
+        reader, to, confidence, placement.unusual_precision, on_error == "skip", device
+    )
     choice = Choice((ALL_PLACES,) if all_places else models, screen, screen_confidence)
     with keeping_stats(stats) as outcomes:
         if out_dir:
@@ -187,7 +179,6 @@ def main(
             batch = Batch(Path(out_dir).resolve(), choice, settings, threads, jobs or 1, scheduler)
             outcomes += tqdm(batch.run(files), unit=" files", disable=None, leave=False)
         else:
-            placement = Placement(device, precision, threads, input_bytes=total_bytes(files))
             load = partial(choice.load, placement)
             tag_into_one(files, output, rejects, load, settings, outcomes)
     for notice in filter(None, (outcome.notice() for outcome in outcomes)):

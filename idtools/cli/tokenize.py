@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import click
 
-from idtools.cli import options
+from idtools.cli import options, usage
 from idtools.cli.command import Filter
 
 
@@ -52,7 +52,7 @@ def main(
     Reads text or records (JSONL, JSON, CSV, TSV), from the files or stdin, and leaves out any HTML.
     Comments give each sentence's record, its offset there, and its original text.
     """
-    options.check_fields(fields, format_name)
+    usage.check_fields(fields, format_name)
     if offsets and to == "text":
         raise click.UsageError("--to text has no room for --offsets")
 

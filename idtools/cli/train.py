@@ -11,7 +11,7 @@ from typing import Any
 
 import click
 
-from idtools.cli import options
+from idtools.cli import options, usage
 from idtools.cli.command import Filter, complain
 from idtools.training.recipe import CLASSIC, DEFAULT_ENCODER, NO_AUGMENTATION, TAGGERS
 
@@ -100,6 +100,7 @@ def _fractions(
     metavar="FILE",
     help="Text or columns for the teachers to label. May be repeated.",
 )
+@options.screening("Let this quick model label what it is sure of, and ask the teachers the rest.")
 @click.option(
     "--vote",
     is_flag=True,
@@ -154,6 +155,8 @@ def main(
     dev: str | None,
     teachers: Sequence[str],
     unlabelled: Sequence[str],
+    screen: str | None,
+    screen_confidence: float | None,
     no_augment: bool,
     folds: int | None,
     seeds: int | None,
@@ -177,22 +180,22 @@ def main(
     may_lack_gold = bool(teachers) and list(files) == ["-"]
     if may_lack_gold and (os.isatty(0) or "-" in (dev, test, *unlabelled)):
         files = []
-    options.check_stdin(*files, dev, test, *unlabelled)
-    for is_wrong, complaint in (
+    usage.check_stdin(*files, dev, test, *unlabelled)
+    usage.check_screening(screen, screen_confidence)
+    usage.refuse(
+        (screen and not teachers, "--screen needs --teacher"),
         (bool(teachers) != bool(unlabelled), "--teacher and --unlabelled go together"),
         (folds and test, "give --folds or --test, not both"),
         (folds and teachers, "--folds does not go with --teacher, who may have seen the folds"),
-    ):
-        if is_wrong:
-            raise click.UsageError(complaint)
+    )
 
     from idtools.cli.recipes import chosen_recipe
     from idtools.engine.placement import Placement
     from idtools.formats.reader import Reader
     from idtools.formats.sink import open_output
     from idtools.formats.source import source_name
+    from idtools.jobs.choice import Choice
     from idtools.jobs.experiments import Experiment, without
-    from idtools.jobs.models import load_tagger
     from idtools.training.corpus import Corpus, NoSentences, read_corpus
     from idtools.training.train import Setting, train
 
@@ -226,7 +229,7 @@ def main(
         )
     placement = Placement(device, threads=threads)
     placement.card(is_heavy=False)  # a missing card is known before any work
-    taggers = [load_tagger(name, placement) for name in teachers]
+    taggers = [Choice((name,), screen, screen_confidence).load(placement) for name in teachers]
     gold = gold or Corpus.empty(bool(taggers[0].scheme))
     text = (table for path in unlabelled for table in Reader(encoding=encoding).tables(path))
     setting = Setting(taggers, text, earlier, placement, verbose or sys.stderr.isatty(), complain)

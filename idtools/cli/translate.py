@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from idtools.cli import options
+from idtools.cli import options, usage
 from idtools.cli.command import Filter, complain
 from idtools.core.errors import require_neural
 
@@ -130,8 +130,8 @@ def main(
         *(own for pair in resources["pivots"] for own in pair),
     ]
     has_words = word_lists or resources["vectors"]
-    options.check_stdin(*files, *word_lists, *resources["evidence"])
-    for is_wrong, complaint in (
+    usage.check_stdin(*files, *word_lists, *resources["evidence"])
+    usage.refuse(
         (not (has_words or model), "give --dictionary, --pivot, --vectors or --model"),
         (
             has_words and model and not placeholders,
@@ -143,9 +143,7 @@ def main(
         ),
         (resources["evidence"] and not has_words, "--evidence is for dictionaries and vectors"),
         (resources["vocabulary"] and not resources["vectors"], "--vocabulary is for --vectors"),
-    ):
-        if is_wrong:
-            raise click.UsageError(complaint)
+    )
 
     from idtools.formats.reader import Reader
     from idtools.formats.sides import read_sides

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import click
 
-from idtools.cli import options
+from idtools.cli import options, usage
 from idtools.cli.command import Filter, complain
 
 
@@ -62,17 +62,15 @@ def main(
     The first file comes out with one more column, which is always a legal sequence. The files may
     differ in scheme. A tie goes to the file that is named first.
     """
-    options.check_stdin(*files)
-    for is_wrong, complaint in (
+    usage.check_stdin(*files)
+    usage.refuse(
         (len(files) < 2, "a vote takes two files or more"),
         (max(min_votes or 0, min_agreeing or 0) > len(files), "there are not that many files"),
         (
             min_votes and by == "token",
             "--min-votes counts spans, so it does not go with --by token",
         ),
-    ):
-        if is_wrong:
-            raise click.UsageError(complaint)
+    )
 
     from idtools.core.relabel import Relabeller
     from idtools.formats.reader import Reader

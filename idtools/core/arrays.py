@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Array: TypeAlias = NDArray[Any]
+MIXER = np.uint64(0x9E3779B97F4A7C15)  # spreads the bits of a key; part of the model format
 
 
 def bounds_of(lengths: Array | Sequence[int]) -> Array:

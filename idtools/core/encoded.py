@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from idtools.core.arrays import Array, ranges
+from idtools.core.arrays import MIXER, Array, ranges
 from idtools.core.tags import Tags
 
 KEY_BYTES = 15
-_MIXER = np.uint64(0x9E3779B97F4A7C15)
+_WORDS_AT_ONCE = 1 << 14
 _MASKS = np.array([(1 << 8 * size) - 1 for size in range(9)], np.uint64)
 
 
@@ -30,6 +30,9 @@ class EncodedWords:
 
     def lines(self) -> bytes:
         """A word a line."""
+        if len(self.starts) > _WORDS_AT_ONCE:  # or its index would be eight times its size
+            starts = range(0, len(self.starts), _WORDS_AT_ONCE)
+            return b"".join([self[at : at + _WORDS_AT_ONCE].lines() for at in starts])
         picked = self.data.take(ranges(self.starts, self.starts + self.lengths + 1))
         picked[np.cumsum(self.lengths + 1) - 1] = ord("\n")
         return picked.tobytes()
@@ -39,10 +42,12 @@ class EncodedWords:
 
     def as_tags(self) -> Tags:
         """As `Tags.of` gives them, and quickly if they are few and short."""
+        if self.lengths.max(initial=0) > KEY_BYTES:
+            return Tags.of(self.strings())
         low, high = self.keys()
-        _, firsts, ids = np.unique(low * _MIXER + high, return_index=True, return_inverse=True)
+        _, firsts, ids = np.unique(low * MIXER + high, return_index=True, return_inverse=True)
         are_same = np.all(low == low[firsts][ids]) and np.all(high == high[firsts][ids])
-        if self.lengths.max(initial=0) > KEY_BYTES or not are_same:
+        if not are_same:
             return Tags.of(self.strings())
         order = firsts.argsort()
         return Tags(self[firsts[order]].strings(), order.argsort()[ids])

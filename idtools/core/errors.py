@@ -12,7 +12,7 @@ class IdtoolsError(Exception):
     def __init__(self, cause: str, source: object = None, line: int | None = None) -> None:
         place = ":".join(str(part) for part in (source, line) if part is not None)
         super().__init__(f"{place}: {cause}" if place else cause)
-        self.cause, self.line = cause, line
+        self.cause, self.source, self.line = cause, source, line
 
 
 class DataError(IdtoolsError):

@@ -1,10 +1,16 @@
-"""The recipes, templates and tag maps that ship in the package."""
+"""The models, recipes, templates and tag maps that ship in the package."""
 
 from pathlib import Path
 
 from idtools.core.errors import DataError, listed
 
 FOLDER = Path(__file__).parent.parent / "presets"
+MODELS = FOLDER.with_name("models")
+ALL_PLACES = "ner-all-places"
+
+
+def bundled_models() -> list[str]:
+    return sorted(manifest.parent.name for manifest in MODELS.glob("*/manifest.json"))
 
 
 def find_preset(name: str, suffix: str) -> Path:

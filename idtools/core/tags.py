@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import count
+from itertools import compress, count
 
 import numpy as np
 
@@ -47,6 +47,17 @@ class Tags:
         index: dict[str, int] = defaultdict(count().__next__)
         ids = np.fromiter(map(index.__getitem__, values), np.int64, len(values))
         return Tags(list(index), ids)
+
+    @staticmethod
+    def joined(columns: Sequence["Tags"]) -> "Tags":
+        index: dict[str, int] = defaultdict(count().__next__)
+        ids = [own.spread(list(map(index.__getitem__, own.names)), np.int64) for own in columns]
+        return Tags(list(index), np.concatenate([np.empty(0, np.int64), *ids]))
+
+    def pruned(self) -> "Tags":
+        """Without the names that no item has."""
+        is_used = np.bincount(self.ids, minlength=len(self.names)) > 0
+        return Tags(list(compress(self.names, is_used)), (is_used.cumsum() - 1)[self.ids])
 
     def __len__(self) -> int:
         return len(self.ids)

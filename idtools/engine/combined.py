@@ -15,7 +15,6 @@ from idtools.core.decoder import Decoder
 from idtools.core.errors import ModelError, listed
 from idtools.engine.tagger import AnyBlock, Tagger
 
-USUAL_CONFIDENCE = 0.8
 # Around a doubtful word: how many on each side the slow model reads, and how many it may retag.
 _READ, _RETAGGED = 5, 2
 _LEAST_PROBABILITY = 1e-20
@@ -34,6 +33,7 @@ class _Combined(Tagger):
 
     def __init__(self, members: Sequence[Tagger]) -> None:
         check_alike(members)
+        self._members = members
         super().__init__(members[0].folder, members[0].precision)
         self.decoder = Decoder.of_scheme(self.labels, self.scheme)
 
@@ -49,10 +49,6 @@ def _as_emissions(probabilities: Array) -> Array:
 
 
 class Ensemble(_Combined):
-    def __init__(self, members: Sequence[Tagger]) -> None:
-        super().__init__(members)
-        self._members = members
-
     def emissions(self, blocks: Iterable[AnyBlock]) -> Iterator[tuple[AnyBlock, Array]]:
         members = self._members
         streams = [

@@ -9,7 +9,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from idtools.core.arrays import Array, bounds_of
+from idtools.core.arrays import MIXER, Array, bounds_of
 
 _MAX_CHARACTERS = 40
 _EDGE_MARKS = string.punctuation + "\u201c\u201d\u2018\u2019\u2026\u200b\ufeff"
@@ -21,7 +21,6 @@ FEATURES = WHOLE_WORD_FEATURES + len(_PREFIXES) + len(_SUFFIXES) + 1
 # The parts of `Jokowi-Kalla` are the words `jokowi` and `kalla`.
 _SALTS = np.array([0, 0, 0, *range(1, FEATURES - 2)], np.uint64) * np.uint64(0xD6E8FEB86659FD93)
 _BASE = 0x100000001B3
-_MIXER = np.uint64(0x9E3779B97F4A7C15)
 _SLOT_BITS = 20
 BLANK_ROW = FEATURES  # the rows before it stand for an unknown value of each feature
 RESERVED_ROWS = FEATURES + 1
@@ -97,8 +96,8 @@ def feature_keys(words: list[str]) -> Array:
         for word in words
     ]
     hashes = np.hstack([_letter_hashes(words), _shape_hashes(words)])
-    mixed = (hashes + _SALTS) * _MIXER
-    mixed = (mixed ^ (mixed >> np.uint64(29))) * _MIXER
+    mixed = (hashes + _SALTS) * MIXER
+    mixed = (mixed ^ (mixed >> np.uint64(29))) * MIXER
     return np.where(hashes == 0, 0, mixed >> np.uint64(32)).astype(np.uint32)
 
 

@@ -29,6 +29,12 @@ class Placement:
             choices = " or ".join(allowed)
             raise ValueError(f"the precision on {self.device} is {choices}, not {self.precision!r}")
 
+    @property
+    def unusual_precision(self) -> str | None:
+        """None for the device's own, so that naming that makes no output stale."""
+        is_usual = self.device != "auto" and self.precision == _PRECISIONS[self.device][0]
+        return None if is_usual else self.precision
+
     def _card_would_pay(self, is_heavy: bool) -> bool:
         least = _BYTES_PER_CORE * (self.threads or usable_cores())
         is_large = self.input_bytes is None or self.input_bytes > least

@@ -84,7 +84,7 @@ class Labeller(ABC):
 
 class Tagger(Labeller):
     def __init__(self, folder: ModelFolder, precision: str) -> None:
-        self.folder, self.precision = folder, precision
+        self.folder, self.precision, self.fingerprint = folder, precision, folder.fingerprint
         self.labels, self.scheme = folder.manifest.labels, folder.scheme
         transitions = folder.tensor("crf.transitions")
         if len(transitions) != len(self.labels) + 1:

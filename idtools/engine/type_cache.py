@@ -7,14 +7,13 @@ from threading import Lock
 
 import numpy as np
 
-from idtools.core.arrays import Array
+from idtools.core.arrays import MIXER, Array
 from idtools.core.block import Block
 from idtools.core.encoded import KEY_BYTES, EncodedWords
 
 _WORDS_AT_ONCE = 1 << 15
 _CHARACTERS_PER_TYPE = 32
 _SLOT_BITS = 18
-_MIXER = np.uint64(0x9E3779B97F4A7C15)
 _NO_KEY = np.iinfo(np.uint64).max
 
 
@@ -69,7 +68,7 @@ class TypeCache:
     def _find_encoded(self, words: EncodedWords) -> Array:
         """Only the words that the short cut misses ever become strings."""
         low, high = words.keys()
-        slots = ((low * _MIXER + high) * _MIXER >> np.uint64(64 - _SLOT_BITS)).view(np.int64)
+        slots = ((low * MIXER + high) * MIXER >> np.uint64(64 - _SLOT_BITS)).view(np.int64)
         places = self._slots.take(slots)
         differs = (self._keys[0].take(places) != low) | (self._keys[1].take(places) != high)
         missed = np.flatnonzero(differs | (words.lengths > KEY_BYTES))

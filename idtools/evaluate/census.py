@@ -42,7 +42,7 @@ class Census:
         self.leaks = [copy for copy in found if copy.is_leak]
         self.duplicates = [copy for copy in found if not copy.is_leak]
         self.conflicts = conflicts(files)
-        self._overlaps = list(overlaps(files))
+        self._overlaps = list(overlaps(files)) if files[1:] else []
 
     def _counts(self, number: int) -> dict[str, Cell]:
         file, scheme = self._files[number], self._schemes[number]

@@ -109,40 +109,44 @@ class Predictions:
         self._wanted, self.source, self._leader = wanted, source, leader
         self.column: TagColumn | None = None
         self._first: Table | None = None
-        self._tokens: list[str] = []
-        self._tags: list[str] = []
+        # What has been read, and not yet handed out.
+        self._words, self._tags = b"", Tags.of([])
         self._lines = self._starts = np.empty(0, int)
 
     def _fill(self, size: int) -> None:
-        while len(self._tokens) < size and (table := next(self._tables, None)):
+        while len(self._lines) < size and (table := next(self._tables, None)):
             self.column = self.column or self._find(table, self._wanted)
             self._first = self._first or table
-            self._starts = np.append(self._starts, table.bounds[:-1] + len(self._tokens))
+            self._starts = np.append(self._starts, table.bounds[:-1] + len(self._lines))
             self._lines = np.append(self._lines, table.line_numbers)
-            self._tokens += table.tokens
-            self._tags += self.column.read(table, self._allows_unknown).strings()
+            self._words += table.words.lines()
+            self._tags = Tags.joined([self._tags, self.column.read(table, self._allows_unknown)])
+
+    def _tokens(self) -> list[str]:
+        return self._words.decode().split("\n")[:-1]
+
+    def _difference(self, gold: Table) -> DataError:
+        for place, (ours, theirs) in enumerate(zip(self._tokens(), gold.tokens, strict=False)):
+            if ours != theirs:
+                where = f"{gold.source}:{gold.line_numbers[place]}"
+                cause = f"the token is {quoted(ours)}, but {quoted(theirs)} at {where}"
+                return DataError(cause, self.source, int(self._lines[place]))
+        place = len(self._lines)
+        return gold.error(
+            f"{self.source} ends before this token, {quoted(gold.tokens[place])}", place
+        )
 
     def matching(self, gold: Table) -> tuple[Tags, Array]:
         """The tags for this table's tokens, and the sentence bounds that came with them."""
-        size = gold.size
+        size, words = gold.size, gold.words.lines()
         self._fill(size)
-        if self._tokens[:size] != gold.tokens:
-            for place, (ours, theirs) in enumerate(zip(self._tokens, gold.tokens, strict=False)):
-                if ours != theirs:
-                    where = f"{gold.source}:{gold.line_numbers[place]}"
-                    cause = f"the token is {quoted(ours)}, but {quoted(theirs)} at {where}"
-                    raise DataError(cause, self.source, int(self._lines[place]))
-            place = len(self._tokens)
-            raise gold.error(
-                f"{self.source} ends before this token, {quoted(gold.tokens[place])}", place
-            )
-        tags, bounds = (
-            Tags.of(self._tags[:size]),
-            np.union1d(self._starts[self._starts < size], [0, size]),
-        )
-        del self._tokens[:size], self._tags[:size]
-        self._lines, self._starts = self._lines[size:], self._starts[self._starts >= size] - size
-        return tags, bounds
+        if not self._words.startswith(words):
+            raise self._difference(gold)
+        tags, self._tags = (Tags(self._tags.names, own) for own in np.split(self._tags.ids, [size]))
+        bounds = np.union1d(self._starts[self._starts < size], [0, size])
+        self._words, self._lines = self._words[len(words) :], self._lines[size:]
+        self._starts = self._starts[self._starts >= size] - size
+        return tags.pruned(), bounds
 
     def of_kind(self, leading: Table, like: TagColumn) -> tuple[Tags, Array]:
         """As `matching`, if they are of the kind of that table's column."""
@@ -175,6 +179,6 @@ class Predictions:
 
     def finish(self) -> None:
         self._fill(1)
-        if self._tokens:
-            cause = f"{self._leader} ends before this token, {quoted(self._tokens[0])}"
+        if self._words:
+            cause = f"{self._leader} ends before this token, {quoted(self._tokens()[0])}"
             raise DataError(cause, self.source, int(self._lines[0]))

@@ -1,10 +1,8 @@
 """A whole file's words and labels, in little memory, with the line of each."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import count
 
 import numpy as np
 
@@ -52,18 +50,6 @@ def _joined(parts: Sequence[Array]) -> Array:
     return np.concatenate([np.empty(0, int), *parts])
 
 
-class _Column:
-    def __init__(self) -> None:
-        self._index: dict[str, int] = defaultdict(count().__next__)
-        self._parts: list[Array] = []
-
-    def add(self, values: Tags) -> None:
-        self._parts.append(values.spread(list(map(self._index.__getitem__, values.names)), int))
-
-    def whole(self) -> Tags:
-        return Tags(list(self._index), _joined(self._parts))
-
-
 def read_annotation(
     tables: Iterable[Table],
     source: str,
@@ -71,7 +57,8 @@ def read_annotation(
     report: Report | None = None,
 ) -> Annotation:
     """Given `report`, it goes past what is no tag, and leaves that word's label unknown."""
-    words, tags = _Column(), _Column()
+    words: list[Tags] = []
+    tags: list[Tags] = []
     lengths: list[Array] = []
     lines = []
     column, documents = None, 0
@@ -81,7 +68,7 @@ def read_annotation(
             continue
         if not lengths and (tag_column or tag_columns(table)):
             column = gold_column(table, tag_column)
-        words.add(Tags.of(table.tokens))
+        words.append(Tags.of(table.tokens))
         lengths.append(np.diff(table.bounds))
         lines.append(table.line_numbers)
         if column and report:
@@ -90,15 +77,15 @@ def read_annotation(
             for fault in faults.values():
                 report(fault)
             own.ids[list(faults)] = len(own.names)
-            tags.add(Tags([*own.names, UNKNOWN], own.ids))
+            tags.append(Tags([*own.names, UNKNOWN], own.ids))
         elif column:
-            tags.add(column.read(table, allows_unknown=True))
+            tags.append(column.read(table, allows_unknown=True))
     return Annotation(
         source,
-        words.whole(),
+        Tags.joined(words),
         bounds_of(_joined(lengths)),
         _joined(lines),
-        tags.whole() if column else None,
+        Tags.joined(tags) if column else None,
         bool(column and column.marks_spans),
         documents,
     )

@@ -39,9 +39,13 @@ def tidy(text: str, layout: Layout) -> str:
         text = "\n".join(unquote(line, layout.delimiter) for line in text.split("\n"))
     data = np.frombuffer(b"\n" + text.encode(), np.uint8)
     blank, newline = data <= ord(" "), data == NEWLINE
-    if not np.any(blank[1:] & blank[:-1] & ~(newline[1:] & newline[:-1])):
+    untidy = np.flatnonzero(blank[1:] & blank[:-1] & ~(newline[1:] & newline[:-1]))
+    if not len(untidy):
         return text
-    return "\n".join([_tidy_line(line, layout.separator) for line in text.split("\n")])
+    lines = text.split("\n")
+    for place in np.unique(np.flatnonzero(newline).searchsorted(untidy, "right") - 1).tolist():
+        lines[place] = _tidy_line(lines[place], layout.separator)
+    return "\n".join(lines)
 
 
 def parse_table(

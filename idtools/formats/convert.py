@@ -1,7 +1,12 @@
 """Between plain columns and CoNLL-U."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+import numpy as np
+
+from idtools.core.arrays import Array
+from idtools.core.tags import Tags
 from idtools.formats.conll import parse_table
 from idtools.formats.kinds import Kind
 from idtools.formats.layout import CONLLU, Layout
@@ -22,53 +27,61 @@ class Converter:
         if self._columns is None and table.size:
             self._columns = [chosen] if chosen else tag_columns(table)
         convert = _to_columns if table.layout.is_conllu else _to_conllu
-        lines, layout = convert(table, self._columns or [])
-        converted = parse_table("".join(line + "\n" for line in lines), layout, table.source, 1)
+        pieces, layout = convert(table, self._columns or [])
+        converted = parse_table("".join(pieces.ravel().tolist()), layout, table.source, 1)
         return replace(converted, line_numbers=table.line_numbers)
 
 
-def _add_attribute(misc: str, name: str, value: str) -> str:
-    return f"{name}={value}" if misc == ABSENT else f"{misc}|{name}={value}"
+def _spelt(values: Tags, pattern: str) -> Array:
+    return values.spread(list(map(pattern.format, values.names)), object)
 
 
-def _to_columns(table: Table, columns: list[TagColumn]) -> tuple[list[str], Layout]:
+def _pieces(table: Table, of_words: Sequence[object], of_other: Callable[[int, str], str]) -> Array:
+    """A row for each line of the table, which joined are its new text."""
+    pieces = np.full((table.line_count, len(of_words)), "", object)
+    for place, own in enumerate(of_words):
+        pieces[table.rows, place] = own
+    others = np.delete(np.arange(table.line_count), table.rows).tolist()
+    pieces[others, 0] = [of_other(place, table.fields[place]) for place in others]
+    return pieces
+
+
+def _to_columns(table: Table, columns: list[TagColumn]) -> tuple[Array, Layout]:
     """The words and their tags, under the same comments."""
-    lines: list[str | None] = [line if line[:1] in "#" else None for line in table.lines]
-    rows = zip(table.tokens, *(table.column(column.column) for column in columns), strict=True)
-    for place, fields in zip(table.rows.tolist(), rows, strict=True):
-        lines[place] = "\t".join(fields)
+    tags = [_spelt(table.tags(own.column), "\t{}") for own in columns]
+    pieces = _pieces(
+        table, [table.tokens, *tags, "\n"], lambda _, line: line + "\n" if line[:1] in "#" else ""
+    )
     kinds = [Kind.SPAN_TAGS if column.marks_spans else Kind.OPAQUE_TAGS for column in columns]
-    return [line for line in lines if line is not None], Layout(kinds=(Kind.WORDS, *kinds))
+    return pieces, Layout(kinds=(Kind.WORDS, *kinds))
 
 
-def _to_conllu(table: Table, columns: list[TagColumn]) -> tuple[list[str], Layout]:
+def _to_conllu(table: Table, columns: list[TagColumn]) -> tuple[Array, Layout]:
     """POS tags go to UPOS and entities to `NER=`; any other column keeps its number in MISC."""
     layout = table.layout
     pos = next((column.column for column in columns if not column.marks_spans), None)
     spans = [column for column in columns if column.marks_spans]
-    entities = main_layers(table, spans)[0].column if spans and table.size else None
-    misc = [ABSENT] * table.size
+    layers = main_layers(table, spans) if spans[1:] and table.size else spans
+    misc: list[object] = []
     for place, kind in enumerate(layout.kinds):
         is_index = place < layout.token_column and kind is Kind.NUMBERS
         if place not in (layout.token_column, pos) and not is_index:
-            name = NER if place == entities else f"Column{place + 1}"
-            values = [value.replace("|", r"\p") or ABSENT for value in table.column(place)]
-            misc = [
-                _add_attribute(old, name, value) for old, value in zip(misc, values, strict=True)
-            ]
-    fields = [[ABSENT] * len(misc)] * CONLLU.width
-    fields[0], fields[1], fields[-1] = list(map(str, table.word_numbers())), table.tokens, misc
-    if pos is not None:
-        fields[UPOS] = table.column(pos)
-    rows = dict(zip(table.rows.tolist(), map("\t".join, zip(*fields, strict=True)), strict=True))
+            name = NER if layers and place == layers[0].column else f"Column{place + 1}"
+            values = table.tags(place)
+            safe = Tags([own.replace("|", r"\p") or ABSENT for own in values.names], values.ids)
+            misc.append(_spelt(safe, "|" * bool(misc) + name + "={}"))
+    between = f"\t{ABSENT}\t{{}}" + f"\t{ABSENT}" * (CONLLU.width - UPOS - 2) + "\t"
+    upos = between.format(ABSENT) if pos is None else _spelt(table.tags(pos), between)
+    places = np.array(table.word_numbers(), int)
+    numbers = Tags(list(map(str, range(places.max(initial=0) + 1))), places)
+    ends = np.full(table.size, "\n", object)
+    ends[table.bounds[1:] - 1] = "\n\n"
+    markers, headers = set(table.document_markers), set(table.headers)
 
-    lasts, markers = set(table.rows[table.bounds[1:] - 1].tolist()), set(table.document_markers)
-    lines = []
-    for place, line in enumerate(table.lines):
-        if place in rows:
-            lines += [rows[place], ""] if place in lasts else [rows[place]]
-        elif place in markers:
-            lines.append("# newdoc")
-        elif line and place not in table.headers:
-            lines.append(line if line.startswith("#") else "# " + line)
-    return lines, CONLLU
+    def comment(place: int, line: str) -> str:
+        if not line or place in headers:
+            return ""
+        return "# newdoc\n" if place in markers else "# " * (line[0] != "#") + line + "\n"
+
+    words = [_spelt(numbers, "{}\t"), table.tokens, upos, *(misc or [ABSENT]), ends]
+    return _pieces(table, words, comment), CONLLU

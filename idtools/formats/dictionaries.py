@@ -80,7 +80,7 @@ def _read_list(path: str, encoding: str) -> Iterator[WordPair]:
     lines = {
         number: line
         for number, line in enumerate(read_all_lines(path, encoding), 1)
-        if line.strip(" \t,;|") and not line.startswith("# ")
+        if line.strip(" \t,;|").strip() and not line.startswith("# ")
     }
     separator = _separator([*lines.values()][:_SAMPLE_LINES])
     rows = [_fields(line, separator) for line in lines.values()]

@@ -8,14 +8,13 @@ import numpy as np
 from idtools.core.arrays import Array, bounds_of
 from idtools.formats.conll import parse_table
 from idtools.formats.kinds import is_span_tag
-from idtools.formats.lines import Lines
+from idtools.formats.lines import NEWLINE, Lines
 from idtools.formats.table import Column, Table
-from idtools.formats.writer import as_text
 
 
 def with_column(table: Table, column: Column, values: list[str]) -> Table:
     """The table with other values in one column."""
-    layout, cells, lines = table.layout, list(table.cells), list(table.lines)
+    layout = table.layout
     if layout.separator == " " and (spaced := [value for value in set(values) if " " in value]):
         raise table.error(f"the tag {spaced[0]!r} has a space, which separates this file's columns")
     if isinstance(column, str):
@@ -27,11 +26,7 @@ def with_column(table: Table, column: Column, values: list[str]) -> Table:
             )
             for misc, value in zip(table.column(column), values, strict=True)
         ]
-    cells[column :: layout.width] = values
-    rows = zip(*[iter(cells)] * layout.width, strict=True)
-    for place, line in zip(table.rows.tolist(), map(layout.separator.join, rows), strict=True):
-        lines[place] = line
-    return replace(table, text=as_text(lines))
+    return replace(table, text=table.fields.with_column(table.rows, column, values))
 
 
 def as_one(file: Iterable[Table]) -> Table | None:
@@ -68,7 +63,7 @@ def without_sentences(table: Table, dropped: Array, drops_documents: bool = Fals
     if not dropped.any():
         return table
     size = table.line_count
-    blank = np.array([not line for line in table.lines])
+    blank = table.fields.initials == NEWLINE
     stops = np.union1d(np.flatnonzero(blank), [*table.document_markers, size]).astype(int)
     ends = stops[np.searchsorted(stops, table.rows[table.bounds[1:] - 1])]
     ends[:-1] = np.minimum(ends[:-1], table.rows[table.bounds[1:-1]] - 1)
@@ -82,6 +77,6 @@ def without_sentences(table: Table, dropped: Array, drops_documents: bool = Fals
     kept[list(table.headers)] = True
     first_line = table.first_line
     kept[: table.layout.preamble(first_line)] = True
-    text = as_text([line for line, keep in zip(table.lines, kept.tolist(), strict=True) if keep])
+    text = table.fields.only(kept)
     numbers = table.line_numbers[np.repeat(~dropped, np.diff(table.bounds))]
     return replace(parse_table(text, table.layout, table.source, first_line), line_numbers=numbers)

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from idtools.core.errors import DataError, listed, quoted
+from idtools.core.printable import inert
 from idtools.core.relabel import are_synonyms, is_familiar_type
 from idtools.core.tags import BARE, OUTSIDE, split_tag
 from idtools.formats.kinds import is_span_tag, share
@@ -108,6 +109,6 @@ def render_gazetteer(mentions: Counter[tuple[str, str]]) -> str:
     """Each name, its type and its count, the commonest first."""
     sheet = io.StringIO()
     ordered = sorted(mentions.items(), key=lambda item: (-item[1], item[0]))
-    rows = ((name, type_, count) for (name, type_), count in ordered)
+    rows = ((inert(name), type_, count) for (name, type_), count in ordered)
     csv.writer(sheet, delimiter="\t", lineterminator="\n").writerows([_HEADER, *rows])
     return sheet.getvalue()

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from idtools.core.arrays import Array
+from idtools.core.arrays import Array, bounds_of, ranges
 from idtools.core.encoded import EncodedWords, to_bytes
 
 NEWLINE = ord("\n")
@@ -24,6 +24,19 @@ class Lines:
     def count(self, character: str) -> Array:
         """How often each line has it."""
         return np.diff(np.flatnonzero(self._data == ord(character)).searchsorted(self._starts))
+
+    def only(self, kept: Array) -> str:
+        """The text of the lines that are marked."""
+        return self._data[: self._starts[-1]][kept.repeat(np.diff(self._starts))].tobytes().decode()
+
+    def with_column(self, rows: Array, column: int, values: list[str]) -> str:
+        """The text with other values in one field of some lines."""
+        old = self.column(rows, column)
+        rest = np.delete(
+            self._data[: self._starts[-1]], ranges(old.starts, old.starts + old.lengths)
+        )
+        holes = np.insert(rest, old.starts - bounds_of(old.lengths)[:-1], 0)  # no input has a NUL
+        return holes.tobytes().decode().replace("%", "%%").replace("\0", "%s") % tuple(values)
 
     def column(self, rows: Array, column: int) -> EncodedWords:
         fields = self._first_fields[rows] + column

@@ -206,7 +206,6 @@ def side_file(option: str) -> Iterator[None]:
     try:
         yield
     except DataError as error:
-        own = str(error).replace("--encoding", f"--{option}-encoding")
-        raise DataError(
-            own.replace("--from", f"--{option}-from") if option == "target" else own
-        ) from None
+        cause = error.cause.replace("--encoding", f"--{option}-encoding")
+        cause = cause.replace("--from", "--target-from") if option == "target" else cause
+        raise DataError(cause, error.source, error.line) from None

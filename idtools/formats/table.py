@@ -49,28 +49,22 @@ class Table(Block):
         return self.text.split("\n")[:-1]
 
     @cached_property
-    def cells(self) -> list[str]:
-        """The fields of the tokens' lines, row after row."""
-        separator = self.layout.separator
-        joined = separator.join(map(self.lines.__getitem__, self.rows.tolist()))
-        return joined.split(separator) if self.size else []
+    def fields(self) -> Lines:
+        return Lines(self.text, self.layout.separator)
 
     def column(self, column: Column) -> list[str]:
         if isinstance(column, int):
-            return self.cells[column :: self.layout.width]
-        # Many treebanks write NER= on entities alone.
-        absent = ABSENT if "UPOS" in column else OUTSIDE
-        return [attributes.get(column) or absent for attributes in self.misc]
+            return self.fields.column(self.rows, column).strings()
+        return self.tags(column).strings()
 
     def tags(self, column: Column) -> Tags:
         """A column of few values, for which it makes no string of each cell."""
-        if isinstance(column, str):
-            return Tags.of(self.column(column))
-        return self._fields.column(self.rows, column).as_tags()
-
-    @cached_property
-    def _fields(self) -> Lines:
-        return Lines(self.text, self.layout.separator)
+        if isinstance(column, int):
+            return self.fields.column(self.rows, column).as_tags()
+        # Many treebanks write NER= on entities alone.
+        absent = ABSENT if "UPOS" in column else OUTSIDE
+        values = Tags.of([attributes.get(column) or absent for attributes in self.attributes])
+        return Tags(values.names, values.ids[self.misc.ids])
 
     @cached_property
     def document_starts(self) -> Array:
@@ -82,11 +76,14 @@ class Table(Block):
         return np.union1d(comments, self.document_markers).astype(int)
 
     @cached_property
-    def misc(self) -> list[dict[str, str | None]]:
-        """Each token's attributes in CoNLL-U's last column."""
-        fields = self.column(self.layout.width - 1)
-        parsed = {field: _attributes(field) for field in set(fields)}
-        return [parsed[field] for field in fields]
+    def misc(self) -> Tags:
+        """CoNLL-U's last column."""
+        return self.tags(self.layout.width - 1)
+
+    @cached_property
+    def attributes(self) -> list[dict[str, str | None]]:
+        """Those in each of its different values."""
+        return list(map(_attributes, self.misc.names))
 
     def error(self, cause: str, token: int = 0) -> DataError:
         return DataError(cause, self.source, int(self.line_numbers[token]))

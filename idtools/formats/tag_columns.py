@@ -71,7 +71,7 @@ def named_column(table: Table, wanted: str) -> TagColumn:
 
 def attribute_names(table: Table) -> list[str]:
     """Predictions last, though gold that is written on entities alone may show up after them."""
-    names = dict.fromkeys(name for attributes in table.misc for name in attributes)
+    names = dict.fromkeys(name for attributes in table.attributes for name in attributes)
     return sorted(names, key=lambda name: name.startswith(PREDICTED))
 
 
@@ -94,7 +94,7 @@ def tag_columns(table: Table) -> list[TagColumn]:
 
 
 def _holds_spans(table: Table, attribute: str) -> bool:
-    values = {attributes.get(attribute) for attributes in table.misc}
+    values = {attributes.get(attribute) for attributes in table.attributes}
     is_named = attribute.rstrip("0123456789").upper().endswith("NER")
     return is_named or (all(is_span_tag(value) for value in values if value) and any(values))
 

@@ -65,9 +65,8 @@ class TagWriter:
         names = chain([NER] * self._marks_spans, [stem], (f"{stem}{n}" for n in count(2)))
         self._attribute = self._attribute or next(n for n in names if n.upper() not in taken)
         if self._attribute.upper() in taken:
-            token = [self._attribute.upper() in map(str.upper, own) for own in table.misc].index(
-                True
-            )
+            are_users = [self._attribute.upper() in map(str.upper, own) for own in table.attributes]
+            token = int(table.misc.spread(are_users, bool).argmax())
             cause = (
                 f"{self._attribute}= is first used here, after tags were written under that name"
             )

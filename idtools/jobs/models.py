@@ -5,29 +5,20 @@ import os
 import re
 import tempfile
 from contextlib import suppress
-from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from idtools.core.errors import ModelError, listed, require_neural
 from idtools.core.machine import cache_folder
-from idtools.engine.loading import load_folder
+from idtools.core.presets import MODELS, bundled_models
 from idtools.engine.placement import Placement
-from idtools.engine.tagger import Tagger
-from idtools.formats.model_folder import (
-    FORMAT_VERSION,
-    MANIFEST,
-    ModelFolder,
-    new_model,
-    refuse_pickles,
-)
+from idtools.formats.model_folder import FORMAT_VERSION, MANIFEST, ModelFolder, refuse_pickles
+from idtools.formats.model_writer import new_model
 
 if TYPE_CHECKING:
     from idtools.engine.translator import Translator
 
 Name = str | os.PathLike[str]
-BUNDLED = Path(__file__).parent.parent / "models"
-ALL_PLACES = "ner-all-places"
 _HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
 
 
@@ -71,12 +62,12 @@ class _MadeMeanwhile(Exception):
 
 def find_model(name: Name) -> Path:
     path = Path(name)
-    bundled = [folder.parent.name for folder in BUNDLED.glob(f"*/{MANIFEST}")]
+    bundled = bundled_models()
     if name in bundled:
         if path.is_dir():
-            cause = f"is both a bundled model and a folder here: write ./{name} or {BUNDLED / name}"
+            cause = f"is both a bundled model and a folder here: write ./{name} or {MODELS / name}"
             raise ModelError(cause, name)
-        return BUNDLED / name
+        return MODELS / name
     if (path / MANIFEST).exists():
         return path
     if (path / "config.json").exists():
@@ -107,45 +98,3 @@ def load_translator(name: str, placement: Placement, *settings: Any) -> "Transla
     from idtools.engine.translator import Translator
 
     return Translator(name, placement, *settings)
-
-
-def load_tagger(name: Name, placement: Placement) -> Tagger:
-    return load_folder(find_model(name), placement)
-
-
-@dataclass(frozen=True)
-class Choice:
-    """The models that are to tag: one, or an ensemble, perhaps behind a screen."""
-
-    names: tuple[Name, ...]
-    screen: Name | None = None
-    confidence: float | None = None  # under which the screen passes a word on
-
-    def fingerprint(self) -> str:
-        """Differs between any two choices that could tag differently."""
-        own = [ModelFolder(find_model(name)).fingerprint for name in self.names]
-        if self.screen:
-            own += ["after", Choice((self.screen,)).fingerprint(), str(self.confidence)]
-        return " ".join(own)
-
-    def for_workers(self) -> "Choice":
-        """They have another working folder, but find any other model for themselves."""
-
-        def whole(name: Name) -> Name:
-            return os.path.abspath(name) if os.path.isdir(name) else name
-
-        return replace(
-            self, names=tuple(map(whole, self.names)), screen=self.screen and whole(self.screen)
-        )
-
-    def load(self, placement: Placement) -> Tagger:
-        first, *others = members = [load_tagger(name, placement) for name in self.names]
-        if not (others or self.screen):
-            return first
-        from idtools.engine.combined import USUAL_CONFIDENCE, Ensemble, Screened
-
-        model = Ensemble(members) if others else first
-        if not self.screen:
-            return model
-        confidence = USUAL_CONFIDENCE if self.confidence is None else self.confidence
-        return Screened(model, load_tagger(self.screen, placement), confidence)

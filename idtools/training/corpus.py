@@ -48,7 +48,7 @@ class Corpus:
         return Corpus(
             ", ".join(file.source for file in files),
             joined([file.block for file in files]),
-            Tags.of([tag for file in files for tag in file.labels().strings()]),
+            Tags.joined([file.labels() for file in files]).pruned(),
             files[0].marks_spans,
         )
 

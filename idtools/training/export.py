@@ -12,7 +12,8 @@ import torch
 
 from idtools.core.block import Block
 from idtools.core.errors import ModelError, first_line
-from idtools.formats.model_folder import GRAPH, Manifest, write_manifest, write_weights
+from idtools.formats.model_folder import GRAPH, Manifest
+from idtools.formats.model_writer import write_manifest, write_weights
 from idtools.training.int8 import Exportable
 from idtools.training.learner import Learner
 

@@ -12,7 +12,8 @@ from idtools.core.tags import Tags
 from idtools.engine.loading import load_folder
 from idtools.engine.placement import USUAL
 from idtools.evaluate.scores import headline_score
-from idtools.formats.model_folder import MANIFEST, Manifest, write_manifest, write_weights
+from idtools.formats.model_folder import MANIFEST, Manifest
+from idtools.formats.model_writer import write_manifest, write_weights
 from idtools.training.augment import augment
 from idtools.training.curve import Curve, write_curve
 from idtools.training.lessons import Lessons

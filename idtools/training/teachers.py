@@ -31,7 +31,7 @@ def _cached(path: Path) -> Array | None:
 
 def _opinions(teacher: Tagger, blocks: Sequence[Block]) -> list[Array]:
     """A file for each block, so that a killed run or a grown corpus redoes only what is new."""
-    name = f"{teacher.folder.fingerprint[:32]}-{teacher.precision}"
+    name = f"{teacher.fingerprint[:32]}-{teacher.precision}"
     folder = cache_folder() / "soft-labels" / name
     folder.mkdir(parents=True, exist_ok=True)
     paths = {block: folder / f"{digest(block)[:32]}.npy" for block in blocks}

@@ -11,7 +11,8 @@ from idtools.core.version import VERSION
 from idtools.engine.architectures import ARCHITECTURES
 from idtools.engine.placement import USUAL, Placement
 from idtools.engine.tagger import Tagger
-from idtools.formats.model_folder import Manifest, ModelFolder, check_same_kind, new_model
+from idtools.formats.model_folder import Manifest, ModelFolder
+from idtools.formats.model_writer import check_same_kind, new_model
 from idtools.training.corpus import Corpus, unseen_tags
 from idtools.training.lessons import Lessons, gold_lessons, with_soft_labels
 from idtools.training.recipe import CLASSIC, Recipe
@@ -39,7 +40,7 @@ def record_of(recipe: Recipe, lessons: Lessons, setting: Setting) -> dict[str, A
         "idtools": VERSION,
         "recipe": asdict(recipe),
         "seed": recipe.seed,
-        "teachers": [teacher.folder.fingerprint for teacher in setting.teachers],
+        "teachers": [teacher.fingerprint for teacher in setting.teachers],
         "init": setting.earlier and setting.earlier.fingerprint,
         "data": lessons.digests(),
         "words": len(lessons.examples.tokens),

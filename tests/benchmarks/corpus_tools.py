@@ -18,7 +18,9 @@ SEQEVAL = Path(__file__).parent / "peers/seqeval_peer.py"
 
 
 def news(words):
-    text = "\n".join((options.made / "news.conll").read_text("utf-8").split("\n")[: words + words // 20])
+    text = "\n".join(
+        (options.made / "news.conll").read_text("utf-8").split("\n")[: words + words // 20]
+    )
     path = options.work / f"news-{words}.conll"
     path.write_text(text[: text.rindex("\n\n") + 2], "utf-8")
     return path, sum(map(bool, path.read_text("utf-8").split("\n")))
@@ -31,7 +33,13 @@ def scoring():
     run(ours("tag", "-o", gold, text))
     run(ours("tag", "--all-places", "-o", guess, text))
     run(ours("tag", "--all-places", "-o", both, gold))
-    seqscore = [Path(options.peers).with_name("seqscore"), "score", "--labels", "BIO", "--reference"]
+    seqscore = [
+        Path(options.peers).with_name("seqscore"),
+        "score",
+        "--labels",
+        "BIO",
+        "--reference",
+    ]
     page = options.work / "page.html"
     commands = {
         "id-eval, one file": ours("eval", both),
@@ -57,12 +65,15 @@ def matching():
     for size in 100, 1_000_000, 3_600_000:
         text, words = news(size)
         commands = {
-            " ".join(["id-match", *more]): ours("match", *lists, *more, text, "-o", options.work / "out")
+            " ".join(["id-match", *more]): ours(
+                "match", *lists, *more, text, "-o", options.work / "out"
+            )
             for more in ([], ["--expand", "--unknown"])
         }
         for name, seconds in race(commands, options.repeats).items():
             memory = run(commands[name]).megabytes
-            print(f"  {name:30} {words:10,} words {seconds:6.2f} s {words / seconds:10,.0f} words/s {memory} MB")
+            rate = f"{words / seconds:10,.0f} words/s"
+            print(f"  {name:30} {words:10,} words {seconds:6.2f} s {rate} {memory:.0f} MB")
 
 
 def audit():

@@ -95,28 +95,6 @@ def scaling():
         print(f"  {suffix:9}", *cells)
 
 
-def interfaces():
-    api = (
-        "import sys, json, idtools;"
-        "idtools.load().find(json.loads(line)['content'] for line in open(sys.argv[1]))"
-    )
-    for size in (100_000, 1_000_000):
-        source, words = write_dump("news.jsonl", size)
-        calls = [
-            *(f"tag --to {name}" for name in ("jsonl", "csv", "conll", "conllu")),
-            "tag --confidence",
-            *(f"tokenize {option}" for option in ("", "--offsets", "--to conllu")),
-        ]
-        commands = {
-            f"id-{call}": ours(*call.split(), source, "-o", options.work / "out") for call in calls
-        }
-        commands["Tagger.find"] = [sys.executable, "-c", api, source]
-        for name, seconds in race(commands, 3).items():
-            print(
-                f"  {name:28} {words:10,} words {seconds:6.2f} s {words / seconds:10,.0f} words/s"
-            )
-
-
 def batch():
     """Twenty gzipped dumps, and then many small ones."""
     from distributed import LocalCluster
@@ -146,7 +124,7 @@ def batch():
             print(f"  nothing to do: {run(command).seconds:.2f} s; {ratio:.1f} bytes out a word")
 
 
-PARTS = {part.__name__: part for part in (entities, tokens, scaling, interfaces, batch)}
+PARTS = {part.__name__: part for part in (entities, tokens, scaling, batch)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

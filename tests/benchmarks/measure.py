@@ -30,6 +30,10 @@ def ours(name, *arguments):
     return [sys.executable, ROOT / "bin" / f"id-{name}", *arguments]
 
 
+def peer_script(python, name, *arguments):
+    return [python, Path(__file__).parent / f"peers/{name}_peer.py", *arguments]
+
+
 def run(command, stdin=""):
     """GNU time reads the peak memory, which in a direct child would start from this process's."""
     with tempfile.NamedTemporaryFile("r") as memory:

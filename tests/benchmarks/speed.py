@@ -12,13 +12,13 @@ import sys
 from functools import cache
 from pathlib import Path
 
-from measure import BENCHMARK, DATA, ROOT, f1, ours, race, report, run
+from measure import BENCHMARK, DATA, ROOT, f1, ours, peer_script, race, report, run
 
 TRAIN, DEV = BENCHMARK / "train.txt", BENCHMARK / "dev.txt"
 
 
 def peer(name, *arguments):
-    return [options.peers, Path(__file__).parent / f"peers/{name}_peer.py", *arguments]
+    return peer_script(options.peers, name, *arguments)
 
 
 @cache
@@ -126,42 +126,7 @@ def training():
         )
 
 
-def interfaces():
-    """Every way in, without a peer, to show a gap between them."""
-    api = (
-        "import sys, idtools; text = open(sys.argv[1]).read();"
-        "idtools.load().{}(line.split() for line in text.splitlines())"
-    )
-    for size in (100_000, 1_000_000):
-        source, words = sample(size)
-        text, conllu, tagged, output = (
-            options.work / name for name in ("text", "conllu", "tagged", "out")
-        )
-        run(ours("convert", "--to", "text", source, "-o", text))
-        run(ours("convert", "--to", "conllu", "--tag-column", 2, source, "-o", conllu))
-        run(ours("tag", source, "-o", tagged))
-        commands = {
-            "id-tag, columns": ours("tag", source, "-o", output),
-            "id-tag, text": ours("tag", text, "-o", output),
-            "id-tag, CoNLL-U": ours("tag", conllu, "-o", output),
-            "Tagger.tag": [sys.executable, "-c", api.format("tag"), text],
-            "Tagger.entities": [sys.executable, "-c", api.format("entities"), text],
-            "id-eval": ours("eval", tagged),
-            "id-eval, two files": ours("eval", "--gold-column", 4, tagged, tagged),
-            "id-convert": ours("convert", tagged, "-o", output),
-            "id-convert --scheme": ours(
-                "convert", "--scheme", "bioes", "--tag-column", 4, tagged, "-o", output
-            ),
-            "id-convert --exclude": ours("convert", "--exclude", DEV, tagged, "-o", output),
-            "id-convert --to conllu": ours("convert", "--to", "conllu", tagged, "-o", output),
-        }
-        for name, time in race(commands, 3).items():
-            print(f"  {name:28} {words:10,} words {time:6.2f} s {words / time:10,.0f} words/s")
-
-
-PARTS = {
-    part.__name__: part for part in (bundled, startup, memory, interfaces, training, transformer)
-}
+PARTS = {part.__name__: part for part in (bundled, startup, memory, training, transformer)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

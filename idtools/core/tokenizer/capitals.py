@@ -4,11 +4,10 @@ import re
 
 import numpy as np
 
-from idtools.core.arrays import Array
+from idtools.core.arrays import MIXER, Array
 from idtools.core.tokenizer.words import LOWER, Words
 
 _DERIVED = re.compile(rb"Pe\w{3,}[^w]an|(?:Di|Me)\w{3,}kan|Se(?:orang|buah)")
-_MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
 def _usually_small(words: Words, places: Array) -> Array:
@@ -16,7 +15,7 @@ def _usually_small(words: Words, places: Array) -> Array:
 
     def keys(chosen: Array) -> Array:
         setting = words.owners(chosen) << 32 | words.lengths(chosen)
-        return words.keys(chosen) * _MIXER + setting.astype(np.uint64)
+        return words.keys(chosen) * MIXER + setting.astype(np.uint64)
 
     def outlines(chosen: Array | slice) -> Array:
         lengths = (words.ends[chosen] - words.starts[chosen]) & 15

@@ -13,7 +13,7 @@ from idtools.core.version import VERSION
 from idtools.engine.placement import Placement
 from idtools.jobs.batch.state import STATE, Entry, claim, is_output, sweep
 from idtools.jobs.batch.task import Model, Task
-from idtools.jobs.models import Choice
+from idtools.jobs.choice import Choice
 from idtools.jobs.outcomes import Outcome, Status
 from idtools.jobs.tagging import Settings
 

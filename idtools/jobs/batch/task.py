@@ -16,7 +16,7 @@ from idtools.engine.tagger import Tagger
 from idtools.formats.records.rejects import open_rejects
 from idtools.formats.sink import open_output
 from idtools.jobs.batch.state import Entry
-from idtools.jobs.models import Choice
+from idtools.jobs.choice import Choice
 from idtools.jobs.outcomes import Outcome, Status
 from idtools.jobs.tagging import Settings, TaggedOutput
 

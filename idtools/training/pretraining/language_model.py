@@ -10,7 +10,8 @@ from torch import nn
 
 from idtools.core.arrays import Array
 from idtools.core.errors import ModelError
-from idtools.formats.model_folder import Manifest, ModelFolder, write_manifest, write_weights
+from idtools.formats.model_folder import Manifest, ModelFolder
+from idtools.formats.model_writer import write_manifest, write_weights
 from idtools.neural.stacked.network import embedder_for
 from idtools.training.examples import Examples
 from idtools.training.objectives import Objective

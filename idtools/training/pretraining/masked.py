@@ -9,7 +9,8 @@ from torch import Tensor
 
 from idtools.core.errors import ModelError
 from idtools.engine.subwords import PaddedSubwords
-from idtools.formats.model_folder import Manifest, write_manifest
+from idtools.formats.model_folder import Manifest
+from idtools.formats.model_writer import write_manifest
 from idtools.neural.pretrained import (
     load_masked_model,
     load_tokenizer,

@@ -10,7 +10,8 @@ import numpy as np
 
 from idtools.core.block import Block
 from idtools.core.errors import DataError
-from idtools.formats.model_folder import Manifest, check_same_kind, new_model
+from idtools.formats.model_folder import Manifest
+from idtools.formats.model_writer import check_same_kind, new_model
 from idtools.training.corpus import hold_out
 from idtools.training.examples import Examples, Targets, joined
 from idtools.training.fitting import Run, prepare

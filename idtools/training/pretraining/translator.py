@@ -17,7 +17,8 @@ from idtools.core.block import Block
 from idtools.core.overlap import sentence_key
 from idtools.core.placeholders import PLACEHOLDER, placeholder
 from idtools.engine.batching import padded
-from idtools.formats.model_folder import Manifest, write_manifest
+from idtools.formats.model_folder import Manifest
+from idtools.formats.model_writer import write_manifest
 from idtools.formats.parallel import Pairs
 from idtools.neural.transformer import ATTENTION
 from idtools.training.examples import Examples

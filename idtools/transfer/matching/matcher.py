@@ -81,8 +81,9 @@ class Matcher:
     def __init__(self, gazetteer: Gazetteer, rules: Rules) -> None:
         self._gazetteer, self._rules = gazetteer, rules
         self._describer = Describer(Evidence.bundled(), rules.case == "exact")
-        self._types = np.fromiter(gazetteer.names.values(), int, len(gazetteer.names))
-        self._finder = PhraseFinder(gazetteer.names)
+        names = sorted(gazetteer.names)  # so that their automaton is built sooner
+        self._types = np.array(list(map(gazetteer.names.get, names)), int)
+        self._finder = PhraseFinder(names)
         self._people = [place for place, name in enumerate(gazetteer.types) if is_person(name)]
         self._places = [place for place, name in enumerate(gazetteer.types) if is_place(name)]
 

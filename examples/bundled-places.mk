@@ -1,0 +1,26 @@
+# Rebuilds what `id-tag --all-places` uses: `ner`, taught to tag a place's every mention.
+#
+#     make -f examples/bundled-places.mk WORK=/somewhere/with/5GB
+#
+# It lists the places that `ner` finds in news, marks their other mentions in the gold, and lets a
+# teacher generalise from that. Give it the WORK of bundled-ner.mk.
+
+include $(dir $(lastword $(MAKEFILE_LIST)))best.mk
+
+MODEL ?= $(EXAMPLES)../idtools/models/ner-all-places
+MARKED := --dev $(WORK)/places-dev.conll $(WORK)/places-train.conll
+
+.PHONY: all-places
+.DEFAULT_GOAL := all-places
+
+all-places: $(WORK)/places-teacher/manifest.json $(WORK)/news-1-in-4.conll
+	$(TRAIN) -o $(MODEL) --init ner --epochs 8 --teacher $(<D) --unlabelled $(lastword $^) $(MARKED)
+
+$(WORK)/places-teacher/manifest.json: $(WORK)/base-1/manifest.json $(filter $(WORK)/%,$(MARKED))
+	$(TRAIN) -o $(@D) --init $(<D) --epochs 2 --learning-rate 4e-5 $(MARKED)
+
+$(WORK)/places-%.conll: $(WORK)/places.txt
+	id-match -g LOC=$< $(GOLD)/$*.txt | python3 $(EXAMPLES)overlay.py > $@
+
+$(WORK)/places.txt: $(WORK)/news.conll
+	id-tag $< | python3 $(EXAMPLES)place_names.py - > $@

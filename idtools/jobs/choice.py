@@ -1,0 +1,53 @@
+"""The models that are to tag: one, or an ensemble, perhaps behind a screen."""
+
+import hashlib
+import os
+from dataclasses import dataclass, replace
+
+from idtools.engine.loading import load_folder
+from idtools.engine.placement import Placement
+from idtools.engine.tagger import Tagger
+from idtools.formats.model_folder import ModelFolder
+from idtools.jobs.models import Name, find_model
+
+_USUAL_CONFIDENCE = 0.8
+
+
+@dataclass(frozen=True)
+class Choice:
+    names: tuple[Name, ...]
+    screen: Name | None = None
+    confidence: float | None = None  # under which the screen passes a word on
+
+    @property
+    def _least_confidence(self) -> float:
+        return _USUAL_CONFIDENCE if self.confidence is None else self.confidence
+
+    def fingerprint(self) -> str:
+        """Differs between any two choices that could tag differently."""
+        own = [ModelFolder(find_model(name)).fingerprint for name in self.names]
+        if self.screen:
+            own += [Choice((self.screen,)).fingerprint(), str(self._least_confidence)]
+        return hashlib.sha256(" ".join(own).encode()).hexdigest() if own[1:] else own[0]
+
+    def for_workers(self) -> "Choice":
+        """They have another working folder, but find any other model for themselves."""
+
+        def whole(name: Name) -> Name:
+            return os.path.abspath(name) if os.path.isdir(name) else name
+
+        return replace(
+            self, names=tuple(map(whole, self.names)), screen=self.screen and whole(self.screen)
+        )
+
+    def load(self, placement: Placement) -> Tagger:
+        tagger, *others = members = [load_folder(find_model(own), placement) for own in self.names]
+        if others or self.screen:
+            from idtools.engine.combined import Ensemble, Screened
+
+            tagger = Ensemble(members) if others else tagger
+            if self.screen:
+                screen = load_folder(find_model(self.screen), placement)
+                tagger = Screened(tagger, screen, self._least_confidence)
+            tagger.fingerprint = self.fingerprint()
+        return tagger

@@ -1,10 +1,22 @@
 PYTHON ?= python3
 BIN := .venv/bin
+OLDEST := $(CURDIR)/.venv/transformers-4
 
-.PHONY: test lint man
+ENCODER_TESTS := tests/test_align.py tests/test_models.py tests/test_stacked.py tests/test_stored.py \
+    tests/test_train.py -k 'hugging or bare or albert or mlm or frozen_transformer or linked or stored'
+
+.PHONY: test test-install test-transformers-4 lint man
 
 test: .venv/dev-installed
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
+
+test-install: .venv/dev-installed
+	$(BIN)/pytest tests/installed.py
+
+# `test` has the newest transformers. Here the tests of encoders run on the oldest.
+test-transformers-4: .venv/dev-installed $(OLDEST)
+	PYTHONPATH=$(OLDEST) $(BIN)/python -c 'import transformers as t; assert t.__version__[:4] == "4.57"'
+	PYTHONPATH=$(OLDEST) $(BIN)/pytest --numprocesses 2 --dist loadfile $(ENCODER_TESTS)
 
 lint: .venv/dev-installed
 	$(BIN)/ruff check
@@ -19,3 +31,7 @@ man: .venv/dev-installed
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --editable '.[dev]'
 	touch $@
+
+$(OLDEST): | .venv/dev-installed
+	$(BIN)/pip install --quiet --no-compile --no-deps --target $@ \
+	    'transformers==4.57.*' 'huggingface-hub<1' 'tokenizers==0.22.*'

@@ -9,12 +9,20 @@ include $(dir $(lastword $(MAKEFILE_LIST)))best.mk
 
 MODEL ?= $(EXAMPLES)../idtools/models/ner-all-places
 MARKED := --dev $(WORK)/places-dev.conll $(WORK)/places-train.conll
+OTHER := $(IDTOOLS_DATA)/ner
+HELD_OUT := $(GOLD)/dev.txt $(GOLD)/test.txt $(OTHER)/alfina-gold/goldstandard-0811.txt \
+    $(OTHER)/nergrit/valid_preprocess.txt $(OTHER)/nergrit/test_preprocess.txt
 
 .PHONY: all-places
 .DEFAULT_GOAL := all-places
 
-all-places: $(WORK)/places-teacher/manifest.json $(WORK)/news-1-in-4.conll
+all-places: $(WORK)/places-teacher/manifest.json $(WORK)/places-text.conll
 	$(TRAIN) -o $(MODEL) --init ner --epochs 8 --teacher $(<D) --unlabelled $(lastword $^) $(MARKED)
+
+# The words of two corpora, without their labels: they name places that news seldom does.
+$(WORK)/places-text.conll: $(WORK)/news-1-in-4.conll
+	{ cat $<; gzip -cdf $(OTHER)/wikiann-id/train-id.tsv.gz $(OTHER)/nergrit/train_preprocess.txt; } | \
+	    cut -f 1 | id-convert $(addprefix --exclude ,$(HELD_OUT)) -o $@
 
 $(WORK)/places-teacher/manifest.json: $(WORK)/base-1/manifest.json $(filter $(WORK)/%,$(MARKED))
 	$(TRAIN) -o $(@D) --init $(<D) --epochs 2 --learning-rate 4e-5 $(MARKED)

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from support import run
 
 from idtools.core.spans import Spans
 from idtools.core.tags import Tags
@@ -26,3 +27,9 @@ def test_stray_marks_are_trimmed(text, start, stop, expected):
     spans = trimmed(spans, block.encoded)
     found = [" ".join(block.tokens[a:b]) for a, b in zip(spans.starts, spans.stops, strict=True)]
     assert found == expected
+
+
+def test_pretty_shows_the_trimmed_names():
+    text = "Ia merusak sebuah kantor di Jakarta Timur (Jaktim)."
+    assert "\n)\tI-LOC\n" in run("tag", stdin=text).stdout, "this needs a stray mark"
+    assert run("tag", "--to", "pretty", stdin=text).stdout.endswith("([Jaktim LOC]).\n")

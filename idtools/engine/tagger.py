@@ -19,6 +19,7 @@ from idtools.formats.model_folder import ModelFolder
 if TYPE_CHECKING:
     from idtools.core.located import Located
     from idtools.core.mentions import Mention, Mentions
+    from idtools.formats.table import Table
 
 Item = TypeVar("Item", bound=Sized)
 AnyBlock = TypeVar("AnyBlock", bound=Block)
@@ -69,17 +70,19 @@ class Labeller(ABC):
         self, blocks: Iterable[AnyBlock], confidence: bool = False
     ) -> Iterator[tuple[AnyBlock, Prediction]]: ...
 
-    def mentions(self, block: "Located", prediction: Prediction) -> "Mentions":
-        """The entities, or with a model whose tags mark none, each word."""
+    def spans(self, block: "Located | Table", prediction: Prediction) -> Spans:
+        """The entities as a reader wants them, or with a model whose tags mark none, each word."""
         # Imported here, as the tokenizer is, to spare those who tag columns.
-        from idtools.core.mentions import find_mentions
         from idtools.core.trimming import trimmed
 
         if self.scheme:
-            spans = trimmed(Spans.read(prediction.tags, block.bounds), block.encoded)
-        else:
-            spans = Spans.of_words(prediction.tags, block.bounds)
-        return find_mentions(block, spans, prediction.confidence)
+            return trimmed(Spans.read(prediction.tags, block.bounds), block.encoded)
+        return Spans.of_words(prediction.tags, block.bounds)
+
+    def mentions(self, block: "Located", prediction: Prediction) -> "Mentions":
+        from idtools.core.mentions import find_mentions
+
+        return find_mentions(block, self.spans(block, prediction), prediction.confidence)
 
 
 class Tagger(Labeller):

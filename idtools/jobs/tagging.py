@@ -135,14 +135,12 @@ class TaggedOutput:
     def _add_pretty(self, blocks: Iterator[Any], counts: Counts) -> None:
         from idtools.formats.pretty import render_pretty
 
-        for block, (tags, confidence) in self._tagged(blocks, counts):
+        for block, guess in self._tagged(blocks, counts):
             words = block if isinstance(block, Table) else block.located
+            spans = self._tagger.spans(words, guess)
             if are_spans := bool(self._tagger.scheme):
-                spans = Spans.read(tags, block.bounds)
                 counts.add_entities(spans.types.counts())
-            else:
-                spans = Spans.of_words(tags, block.bounds)
-            self._write(render_pretty(words, spans, are_spans, confidence, self._has_colour))
+            self._write(render_pretty(words, spans, are_spans, guess.confidence, self._has_colour))
 
     def _add_records(self, blocks: Iterator[Any], counts: Counts) -> None:
         from idtools.formats.records.articles import Articles

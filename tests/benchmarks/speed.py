@@ -1,6 +1,6 @@
 """Whole processes, file to file, beside their peers. docs/results.md has the method.
 
-python tests/benchmarks/speed.py WORK --peers PYTHON [--model DIR] [PART...]
+python tests/benchmarks/speed.py WORK --peers PYTHON [PART...]
 """
 
 import argparse
@@ -12,7 +12,7 @@ import sys
 from functools import cache
 from pathlib import Path
 
-from measure import BENCHMARK, DATA, ROOT, f1, ours, peer_script, race, report, run
+from measure import BENCHMARK, DATA, ROOT, ours, peer_script, race, report, run
 
 TRAIN, DEV = BENCHMARK / "train.txt", BENCHMARK / "dev.txt"
 
@@ -86,28 +86,6 @@ def memory():
         print(f"  {words:10,} words, half new: {found.megabytes:4.0f} MB in {found.seconds:.1f} s")
 
 
-def transformer():
-    folder, output = options.work / "ctranslate2", options.work / "out"
-    run([sys.executable, *peer("ctranslate2", "convert", options.model, folder)[1:]])
-
-    def theirs(source, *settings):
-        return [sys.executable, *peer("ctranslate2", "tag", folder, source, output, *settings)[1:]]
-
-    # Its best workers, threads and batch size are found on a smaller file.
-    trial, _ = sample(10_000)
-    choices = [(2, 1, 128), (2, 1, 256), (2, 1, 1024), (1, 2, 1024)]
-    trials = race({settings: theirs(trial, *settings) for settings in choices}, 1)
-    best = min(trials, key=trials.get)
-    source, words = sample(50_000)
-    commands = {
-        "id-tag": ours("tag", "-m", options.model, source, "-o", output),
-        f"CTranslate2 int8 (workers, threads, batch: {best})": theirs(source, *best),
-    }
-    report(race(commands, 3), words)
-    run(theirs(DEV, *best))
-    print(f"  CTranslate2's dev F1: {f1(output.read_text()):.2f}")
-
-
 def training():
     arguments = ["-v", "--seed", options.seed, "-o", options.work / "model", "--dev", DEV, TRAIN]
     log = run(ours("train", *arguments)).stderr
@@ -126,7 +104,7 @@ def training():
         )
 
 
-PARTS = {part.__name__: part for part in (bundled, startup, memory, training, transformer)}
+PARTS = {part.__name__: part for part in (bundled, startup, memory, training)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
@@ -134,14 +112,10 @@ if __name__ == "__main__":
     parser.add_argument("parts", nargs="*", help=f"some of: {' '.join(PARTS)}")
     parser.add_argument("--peers", default=sys.executable, help="a Python that has the peers")
     parser.add_argument(
-        "--model", type=Path, help="for `transformer`; by default, that of `training`"
-    )
-    parser.add_argument(
         "--flair", nargs="+", default=["32,bf16"], help="batch sizes and precisions"
     )
     parser.add_argument("--seed", default=1, help="for `training`")
     options = parser.parse_intermixed_args()
-    options.model = options.model or options.work / "model"
     options.work.mkdir(parents=True, exist_ok=True)
     for part in options.parts or PARTS:
         print(part, flush=True)

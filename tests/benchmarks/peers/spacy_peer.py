@@ -1,23 +1,26 @@
-"""spaCy's default CNN entity recogniser, for its speed. One epoch gives it its full size.
+"""spaCy's default CNN entity recogniser. One epoch gives it its full size, and so its speed.
 
-spacy_peer.py train TRAIN MODEL
+spacy_peer.py train TRAIN MODEL [EPOCHS]
 spacy_peer.py tag MODEL [--no-torch] < TEXT
 spacy_peer.py entities MODEL JSONL OUTPUT PROCESSES --no-torch
+spacy_peer.py columns MODEL INPUT OUTPUT PROCESSES --no-torch
 spacy_peer.py tokenize JSONL OUTPUT PROCESSES --no-torch
 """
 
 import json
 import multiprocessing
+import random
 import sys
 
 if "--no-torch" in sys.argv:
     sys.modules["torch"] = None  # spaCy imports torch wherever it is installed
 
 import spacy
-from columns import read_sentences, tags_of, words_of
+from columns import read_sentences, tagged, tags_of, words_of
 
 
-def train(corpus, model):
+def train(corpus, model, epochs=1):
+    spacy.util.fix_random_seed(1)
     nlp = spacy.blank("id")
     nlp.add_pipe("ner")
     examples = []
@@ -26,8 +29,9 @@ def train(corpus, model):
         gold = spacy.tokens.Doc(nlp.vocab, words_of(lines), ents=tags_of(lines))
         examples.append(spacy.training.Example(doc, gold))
     nlp.initialize(lambda: examples)
-    for batch in spacy.util.minibatch(examples, 16):
-        nlp.update(batch)
+    for _ in range(int(epochs)):
+        for batch in spacy.util.minibatch(random.sample(examples, len(examples)), 16):
+            nlp.update(batch, drop=0.1)
     nlp.to_disk(model)
 
 
@@ -42,6 +46,12 @@ def with_entities(lines):
     return "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
 
 
+def with_tags(sentences):
+    docs = nlp.pipe(spacy.tokens.Doc(nlp.vocab, words_of(lines)) for lines in sentences)
+    tags = ([f"{own.ent_iob_}-{own.ent_type_}".rstrip("-") for own in doc] for doc in docs)
+    return "".join(map(tagged, sentences, tags))
+
+
 def as_tokens(lines):
     docs = nlp.pipe(json.loads(line)["content"] for line in lines)
     sentences = (sentence for doc in docs for sentence in doc.sents)
@@ -51,7 +61,7 @@ def as_tokens(lines):
 def convert(work, source, output, processes):
     """A pool is faster than `n_process`, which sends every Doc back to the parent."""
     with open(source, encoding="utf-8") as file:
-        lines = list(file)
+        lines = read_sentences(source) if work is with_tags else list(file)
     parts = [lines[start : start + 64] for start in range(0, len(lines), 64)]
     with open(output, "w", encoding="utf-8") as file:
         if processes == "1":
@@ -63,10 +73,10 @@ def convert(work, source, output, processes):
 
 if __name__ == "__main__":
     if sys.argv[1] == "train":
-        train(*sys.argv[2:4])
-    elif sys.argv[1] == "entities":
+        train(*sys.argv[2:5])
+    elif work := {"entities": with_entities, "columns": with_tags}.get(sys.argv[1]):
         nlp = spacy.load(sys.argv[2])
-        convert(with_entities, *sys.argv[3:6])
+        convert(work, *sys.argv[3:6])
     elif sys.argv[1] == "tokenize":
         nlp = spacy.blank("id")
         nlp.add_pipe("sentencizer")

@@ -1,0 +1,129 @@
+"""Accuracy against speed, beside the peers. docs/results.md has the method.
+
+    python tests/benchmarks/frontier.py WORK MADE --peers PYTHON [PART...]
+
+MADE is where examples/best.mk has left its models and news.conll. It needs ctranslate2 and
+matplotlib, and draws WORK/frontier.svg.
+"""
+
+import json
+import statistics
+import sys
+
+from measure import BENCHMARK, DATA, f1, ours, peer_script, race, read_options, run
+
+from idtools.formats.reader import Reader
+
+SCREEN = "--screen", "ner"
+RATES, SCORES = (500, 3_000_000), (78, 96)
+
+
+def bases():
+    return [options.made / f"base-{seed}" for seed in (1, 2, 3)]
+
+
+def sample(source, words):
+    """About that many words, spread evenly over a file, and the exact number."""
+    sentences = [own for table in Reader().tables(str(source)) for own in table.sentences()]
+    chosen = sentences[:: round(sum(map(len, sentences)) / words)]
+    path = options.work / f"{source.name}-{words}.conll"
+    lines = ("".join(f"{token} X O\n" for token in sentence) + "\n" for sentence in chosen)
+    path.write_text("".join(lines), "utf-8")
+    return path, sum(map(len, chosen))
+
+
+def id_tag(*arguments):
+    return lambda source, output: ours("tag", *arguments, source, "-o", output)
+
+
+def peer(python, name, call, model, *settings):
+    script = ["env", "OMP_NUM_THREADS=1", *peer_script(python, name, call, options.work / model)]
+    return lambda source, output: [*script, source, output, *settings]
+
+
+def score(tagger, split):
+    run(tagger(BENCHMARK / f"{split}.txt", options.work / "out"))
+    return f1((options.work / "out").read_text("utf-8"))
+
+
+def rates(taggers, text, repeats):
+    source, words = text
+    commands = {name: own(source, options.work / "out") for name, own in taggers.items()}
+    return {name: words / seconds for name, seconds in race(commands, repeats).items()}
+
+
+def train():
+    """The peers. It times nothing."""
+    corpus, work = BENCHMARK / "train.txt", options.work
+    run(peer_script(options.peers, "crfsuite", "train", corpus, work / "crfsuite"))
+    run(peer_script(options.peers, "spacy", "train", corpus, work / "spacy", 20))
+    run(peer_script(sys.executable, "ctranslate2", "convert", bases()[0], work / "ctranslate2"))
+
+
+def screening():
+    for name, more in ("fp32", ["--precision", "fp32"]), ("int8", []), ("screened", SCREEN):
+        for split in "dev", "test":
+            found = [score(id_tag("-m", model, *more), split) for model in bases()]
+            print(
+                f"  {name}, {split}:", *(f"{own:.2f}" for own in (*found, statistics.mean(found)))
+            )
+
+
+def speed():
+    news, treebank = options.made / "news.conll", DATA / "pos/ud-gsd-2.5/train.tsv.gz"
+    # CTranslate2's best workers, threads and batch size are found on a smaller file.
+    choices = {
+        own: peer(sys.executable, "ctranslate2", "tag", "ctranslate2", *own)
+        for own in [(2, 1, 128), (2, 1, 256), (2, 1, 1024), (1, 2, 1024)]
+    }
+    trials = rates(choices, sample(news, 10_000), 1)
+    quick = {
+        "bundled ner": id_tag(),
+        "CRFsuite": peer(options.peers, "crfsuite", "tag", "crfsuite", 2),
+    }
+    encoders = {
+        "XLM-R base": id_tag("-m", bases()[0]),
+        "XLM-R base, screened": id_tag("-m", bases()[0], *SCREEN),
+        "CTranslate2": choices[max(trials, key=trials.get)],
+    }
+    spacy = {"spaCy": peer(options.peers, "spacy", "columns", "spacy", 2, "--no-torch")}
+    best = {"best": id_tag(*(own for model in bases() for own in ("-m", model)))}
+    found = rates(quick, sample(news, 1_000_000), options.repeats)
+    found |= rates(spacy, sample(news, 500_000), 1) | rates(best, sample(news, 50_000), 1)
+    found |= rates(encoders, sample(news, 50_000), options.repeats)
+    taggers = quick | encoders | spacy | best
+    points = {name: (found[name], score(own, "test")) for name, own in taggers.items()}
+    (options.work / "frontier.json").write_text(json.dumps(points))
+    for name, (rate, test) in points.items():
+        print(f"  {name:24} {rate:10,.0f} words/s, test F1 {test:.2f}")
+    for name, rate in rates(encoders, sample(treebank, 50_000), options.repeats).items():
+        print(f"  {name:24} {rate:10,.0f} words/s on the treebank")
+
+
+def plot():
+    from matplotlib import pyplot
+
+    pyplot.rcParams.update(
+        {"svg.fonttype": "none", "svg.hashsalt": "", "font.family": "sans-serif"}
+    )
+    figure, axes = pyplot.subplots(figsize=(7, 3.6), layout="constrained")
+    for name, point in json.loads((options.work / "frontier.json").read_text()).items():
+        is_peer = name in ("CRFsuite", "spaCy", "CTranslate2")
+        colour = "#777777" if is_peer else "#c2410c"
+        axes.plot(*point, "s" if is_peer else "o", color=colour)
+        label = {"xytext": (0, -14 if is_peer else 7), "textcoords": "offset points"}
+        axes.annotate(name.replace("XLM-R base, ", ""), point, ha="center", color=colour, **label)
+    axes.set(xscale="log", xlim=RATES, ylim=SCORES, ylabel="F1, idner-news-2k test")
+    axes.set(xlabel="Words a second on two cores (circles: idtools; squares: peers)")
+    axes.xaxis.set_major_formatter("{x:,.0f}")
+    axes.spines[["top", "right"]].set_visible(False)
+    figure.savefig(options.work / "frontier.svg", metadata={"Date": None, "Creator": None})
+
+
+PARTS = {part.__name__: part for part in (train, screening, speed, plot)}
+
+if __name__ == "__main__":
+    options = read_options(__doc__, "made", PARTS)
+    for name in options.parts or PARTS:
+        print(name, flush=True)
+        PARTS[name]()

@@ -2,6 +2,7 @@
 
 import re
 import subprocess
+from xml.etree import ElementTree
 
 import pytest
 from support import ROOT, run
@@ -104,3 +105,10 @@ def test_the_corpus_building_recipes_parse_and_their_silver_data_needs_no_gold(t
         given = train.main.make_context("train", line.split()).params
         assert not given["dev"]
         assert all(path == "-" or path.startswith(str(tmp_path)) for path in given["files"])
+
+
+def test_the_picture_shows_real_output():
+    picture = ElementTree.parse(ROOT / "docs/tagged.svg")
+    _, *lines = ("".join(line.itertext()) for line in picture.iterfind("{*}text"))
+    text = re.sub(r"\[| [A-Z]{3}\]", "", "\n".join(lines))
+    assert run("tag", "--to", "pretty", stdin=text).stdout.splitlines() == lines

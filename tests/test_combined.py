@@ -14,23 +14,38 @@ SENTENCES = [[row[0] for row in rows] for rows in invented_corpus(60, 5)]
 STRANGE = [["kata", "Zaki", "di", "Bank", "Medan", *["dan"] * 12, "Sari", "Barat"]]
 
 
-def probabilities(tagger, block):
+def path_scores(tagger, block):
+    """Of one arbitrary legal path, transitions and all."""
     [(_, emissions)] = tagger.emissions([block])
-    return np.exp(tagger.decoder.log_marginals(emissions, block.bounds))
+    path = [tagger.labels.index(tag) for tag in ("B-PER", "I-PER", "O")]
+    steps = tagger.decoder.transitions[[-1, *path], [*path, -1]]
+    return emissions[range(3), path].sum() + steps.sum()
 
 
 def test_an_ensemble_takes_the_mean(compact_model, transformer_model):
-    block, paths = Block.of(SENTENCES + STRANGE), (compact_model, transformer_model)
-    [(_, emissions)] = idtools.load(*paths).emissions([block])
-    mean = np.mean([probabilities(idtools.load(path), block) for path in paths], 0)
-    np.testing.assert_allclose(np.exp(emissions), mean, atol=1e-5)
+    block, paths = Block.of([["kata", "Zaki", "di"]]), (compact_model, transformer_model, "ner")
+    mean = np.mean([path_scores(idtools.load(path), block) for path in paths])
+    assert path_scores(idtools.load(*paths), block) == pytest.approx(mean, abs=1e-4)
 
 
-@pytest.mark.parametrize(("confidence", "like"), [(0, ["screen"]), (1.01, ["model", "screen"])])
-def test_a_screen_that_keeps_all_or_nothing(confidence, like, compact_model, transformer_model):
-    paths = {"model": transformer_model, "screen": compact_model}
-    screened = idtools.load(transformer_model, screen=compact_model, screen_confidence=confidence)
-    assert screened.tag(SENTENCES) == idtools.load(*map(paths.get, like)).tag(SENTENCES)
+def test_one_opinion_stays_as_it_is(model, transformer_model):
+    alone = idtools.load(model).entities(SENTENCES + STRANGE)
+    assert idtools.load(model, model).entities(SENTENCES + STRANGE) == alone
+    screened = idtools.load(transformer_model, screen=model, screen_confidence=0)
+    assert screened.entities(SENTENCES + STRANGE) == alone
+
+
+def test_the_model_overrules_a_screen_in_doubt(transformer_model):
+    screen = idtools.load("ner")
+    screen.emissions = lambda blocks: ((own, np.zeros((own.size, 7))) for own in blocks)
+    model = idtools.load(transformer_model)
+    assert Screened(model, screen, 0.8).tag(SENTENCES) == model.tag(SENTENCES)
+
+
+@pytest.mark.parametrize(("screen", "confidence"), [("ner", 80), ("ner", -1), (None, 0.5)])
+def test_a_confidence_that_means_nothing(screen, confidence):
+    with pytest.raises(ValueError, match="screen_confidence"):
+        idtools.load(screen=screen, screen_confidence=confidence)
 
 
 def test_only_the_words_around_a_doubt_go_on(transformer_model):

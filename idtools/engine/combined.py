@@ -1,7 +1,4 @@
-"""Several taggers as one: an ensemble, and a quick model that screens for a slow one.
-
-Their emissions are mean probabilities, as logarithms, which are decoded under the scheme's mask.
-"""
+"""Several taggers as one: an ensemble, and a quick model that screens for a slow one."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import tee
@@ -17,7 +14,7 @@ from idtools.engine.tagger import AnyBlock, Tagger
 
 # Around a doubtful word: how many on each side the slow model reads, and how many it may retag.
 _READ, _RETAGGED = 5, 2
-_LEAST_PROBABILITY = 1e-20
+_LEAST_SCORE = -46.0
 
 
 def check_alike(taggers: Sequence[Tagger]) -> None:
@@ -35,20 +32,27 @@ class _Combined(Tagger):
         check_alike(members)
         self._members = members
         super().__init__(members[0].folder, members[0].precision)
-        self.decoder = Decoder.of_scheme(self.labels, self.scheme)
 
-    def _probabilities(self, member: Tagger, block: Block, emissions: Array) -> Array:
-        order = [member.labels.index(label) for label in self.labels]
-        if not block.size:
-            return np.empty((0, len(order)))
-        return np.exp(member.decoder.log_marginals(emissions, block.bounds))[:, order]
+    def _order(self, member: Tagger) -> list[int]:
+        return [member.labels.index(label) for label in self.labels]
 
-
-def _as_emissions(probabilities: Array) -> Array:
-    return np.log(probabilities.clip(min=_LEAST_PROBABILITY)).astype(np.float32)
+    def _decode_as(self, members: Sequence[Tagger]) -> None:
+        """With their mean transitions."""
+        orders = [[*self._order(own), -1] for own in members]
+        learnt = [
+            np.nan_to_num(own.decoder.transitions[np.ix_(order, order)], neginf=0)
+            for own, order in zip(members, orders, strict=True)
+        ]
+        self.decoder = Decoder(self.labels, self.scheme, np.mean(learnt, 0))
 
 
 class Ensemble(_Combined):
+    """A path's score is the mean of the members' scores for it, so it is one CRF again."""
+
+    def __init__(self, members: Sequence[Tagger]) -> None:
+        super().__init__(members)
+        self._decode_as(members)
+
     def emissions(self, blocks: Iterable[AnyBlock]) -> Iterator[tuple[AnyBlock, Array]]:
         members = self._members
         streams = [
@@ -56,11 +60,11 @@ class Ensemble(_Combined):
             for own, copy in zip(members, tee(blocks, len(members)), strict=True)
         ]
         for found in zip(*streams, strict=True):
-            opinions = [
-                self._probabilities(own, *scored)
-                for own, scored in zip(members, found, strict=True)
+            scores = [
+                emissions[:, self._order(own)]
+                for own, (_, emissions) in zip(members, found, strict=True)
             ]
-            yield found[0][0], _as_emissions(np.mean(opinions, 0))
+            yield found[0][0], np.mean(scores, 0)
 
 
 def _around(marked: Array, bounds: Array, reach: int) -> Array:
@@ -75,8 +79,8 @@ def _around(marked: Array, bounds: Array, reach: int) -> Array:
 class _Doubts(Block, Generic[AnyBlock]):
     """The stretches of a block around its doubtful words, each as a sentence."""
 
-    def __init__(self, whole: AnyBlock, probabilities: Array, is_doubtful: Array) -> None:
-        self.whole, self.probabilities = whole, probabilities
+    def __init__(self, whole: AnyBlock, emissions: Array, is_doubtful: Array) -> None:
+        self.whole, self.emissions = whole, emissions
         self.words = words = np.flatnonzero(_around(is_doubtful, whole.bounds, _READ))
         self.is_retagged = _around(is_doubtful, whole.bounds, _RETAGGED)[words]
         opens = (np.diff(words, prepend=-2) > 1) | np.isin(words, whole.bounds)
@@ -85,22 +89,26 @@ class _Doubts(Block, Generic[AnyBlock]):
 
 
 class Screened(_Combined):
-    """Where the screen is less sure than `confidence`, the two models' mean decides."""
+    """Where the screen is less sure than `confidence`, the model's opinion joins its own."""
 
     def __init__(self, model: Tagger, screen: Tagger, confidence: float) -> None:
         super().__init__([model, screen])
+        self._decode_as([screen])
         self._model, self._screen, self._confidence = model, screen, confidence
 
     def _doubts(self, blocks: Iterable[AnyBlock]) -> Iterator[_Doubts[AnyBlock]]:
-        decoder = self._screen.decoder
+        decoder, order = self._screen.decoder, self._order(self._screen)
         for block, emissions in self._screen.emissions(blocks):
             path = decoder.best_paths(emissions, block.bounds)
             is_doubtful = decoder.confidence(emissions, block.bounds, path) < self._confidence
-            yield _Doubts(block, self._probabilities(self._screen, block, emissions), is_doubtful)
+            yield _Doubts(block, emissions[:, order], is_doubtful)
 
     def emissions(self, blocks: Iterable[AnyBlock]) -> Iterator[tuple[AnyBlock, Array]]:
         for doubts, emissions in self._model.emissions(self._doubts(blocks)):
-            merged, words = doubts.probabilities, doubts.words[doubts.is_retagged]
-            second = self._probabilities(self._model, doubts, emissions)[doubts.is_retagged]
-            merged[words] = (merged[words] + second) / 2
-            yield doubts.whole, _as_emissions(merged)
+            merged, words = doubts.emissions, doubts.words[doubts.is_retagged]
+            if len(words):
+                # Marginals, as the model's own transitions have no place in the screen's CRF.
+                second = self._model.decoder.log_marginals(emissions, doubts.bounds)
+                second = second[doubts.is_retagged].clip(min=_LEAST_SCORE)
+                merged[words] = (merged[words] + second) / 2
+            yield doubts.whole, merged

@@ -19,6 +19,10 @@ class Choice:
     screen: Name | None = None
     confidence: float | None = None  # under which the screen passes a word on
 
+    def __post_init__(self) -> None:
+        if self.confidence is not None and not (self.screen and 0 <= self.confidence <= 1):
+            raise ValueError("screen_confidence needs a screen, and is from 0 to 1")
+
     @property
     def _least_confidence(self) -> float:
         return _USUAL_CONFIDENCE if self.confidence is None else self.confidence

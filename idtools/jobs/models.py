@@ -64,8 +64,8 @@ def find_model(name: Name) -> Path:
     path = Path(name)
     bundled = bundled_models()
     if name in bundled:
-        if path.is_dir():
-            cause = f"is both a bundled model and a folder here: write ./{name} or {MODELS / name}"
+        if any((path / own).exists() for own in (MANIFEST, "config.json")):
+            cause = f"is both a bundled model and a model folder here: write ./{name} or {MODELS / name}"
             raise ModelError(cause, name)
         return MODELS / name
     if (path / MANIFEST).exists():

@@ -1,4 +1,5 @@
-# The most accurate tagger for idner-news-2k: an ensemble. docs/results.md has its scores.
+# The most accurate tagger for idner-news-2k: an ensemble of three fine-tuned encoders, a BiLSTM over
+# a frozen one, and the bundled model, which brings what it learnt from news. docs/results.md has its scores.
 #
 #     make -f examples/best.mk WORK=/somewhere/with/10GB
 #
@@ -13,17 +14,21 @@ OPTIONS ?= --threads 1
 GOLD := $(IDTOOLS_DATA)/ner/idner-news-2k
 LABELLED := --dev $(GOLD)/dev.txt $(GOLD)/train.txt
 TRAIN := id-train -v $(OPTIONS)
-BEST := $(addprefix $(WORK)/,base-1 base-2 base-3)
+BEST := $(addprefix $(WORK)/,base-1 base-2 base-3 frozen-1)
 
 .DELETE_ON_ERROR:
 .SECONDARY:
 .PHONY: best
 
 best: $(BEST:=/manifest.json)
-	id-tag $(addprefix -m ,$(BEST)) $(GOLD)/test.txt | id-eval --bootstrap
+	id-tag $(addprefix -m ,$(BEST) ner) $(GOLD)/test.txt | id-eval --bootstrap
 
 $(WORK)/base-%/manifest.json:
 	$(TRAIN) -o $(@D) --seed $* $(LABELLED)
+
+$(WORK)/frozen-1/manifest.json:
+	$(TRAIN) -o $(@D) --recipe $(EXAMPLES)papers/frozen.toml \
+	    --embed transformer=FacebookAI/xlm-roberta-base $(LABELLED)
 
 $(WORK)/news.conll:
 	mkdir -p $(@D)

@@ -3,7 +3,7 @@
 #     make -f examples/bundled-places.mk WORK=/somewhere/with/5GB
 #
 # It lists the places that `ner` finds in news, marks their other mentions in the gold, and lets a
-# teacher generalise from that. Give it the WORK of bundled-ner.mk.
+# teacher generalise from that. It shares a model and its news with best.mk.
 
 include $(dir $(lastword $(MAKEFILE_LIST)))best.mk
 

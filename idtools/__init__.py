@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from idtools.core.presets import DEFAULT_MODEL
 from idtools.core.version import VERSION
 
 if TYPE_CHECKING:
@@ -15,7 +16,7 @@ __version__ = VERSION
 
 
 def load(
-    name: str | PathLike[str] = "ner",
+    name: str | PathLike[str] = DEFAULT_MODEL,
     *others: str | PathLike[str],
     screen: str | PathLike[str] | None = None,
     screen_confidence: float | None = None,

@@ -44,8 +44,8 @@ def shell(home):
 @pytest.mark.parametrize("source", ["dist/*.tar.gz", 'git+file://"$PWD"/clone', "dist/*.whl"])
 def test_it_tags_text(source, shell):
     shell(f"pip uninstall --yes idtools && pip install --no-compile {source}")
-    tag = "echo 'Pemerintah Jepang menemui Joko Widodo.' | id-tag --to pretty"
-    assert shell(tag) == "Pemerintah Jepang menemui [Joko Widodo PER].\n"
+    tag = "echo 'Kemarin pemerintah Jepang menemui Joko Widodo.' | id-tag --to pretty"
+    assert shell(tag) == "Kemarin pemerintah Jepang menemui [Joko Widodo PER].\n"
     assert "[Jepang LOC]" in shell(f"{tag} --all-places")
     assert "menemui/VERB" in shell(f"{tag} -m pos")
 

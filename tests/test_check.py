@@ -205,3 +205,13 @@ def test_the_real_corpora_are_valid(data):
     found = report(*(data / f"ner/idner-news-2k/{split}.txt" for split in ("train", "test")))
     assert [own["sentences"] for own in found["files"]] == [1464, 509]
     assert found["files"][1]["entities"] == 1019
+
+
+def test_corrections_reach_conllu_that_marks_its_entities_alone(tmp_path):
+    def treebank(*miscs):
+        words = enumerate(zip(["Sari", "ke", "Medan"], miscs, strict=True), 1)
+        return "".join(f"{n}\t{w}\t_\tX\t_\t_\t_\t_\t_\t{misc}\n" for n, (w, misc) in words) + "\n"
+
+    fix = saved(tmp_path / "fix", tagged("Sari/B-PER ke Medan/B-PER"))
+    merged = run("check", "--merge", fix, stdin=treebank("_", "NER=B-PER", "SpaceAfter=No"))
+    assert merged.stdout == treebank("NER=B-PER", "NER=O", "SpaceAfter=No|NER=B-PER")

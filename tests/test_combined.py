@@ -94,11 +94,11 @@ def test_a_batch_knows_its_screen(transformer_model, tmp_path):
 
 
 def test_all_places():
-    text = "Pemerintah Jepang menolak usul itu. Ia tinggal di Bogor."
+    text = "Kemarin pemerintah Jepang menolak usul itu. Ia tinggal di Bogor."
     usual, every = (
         run("tag", "--to", "pretty", *own, stdin=text).stdout for own in ([], ["--all-places"])
     )
-    assert usual == "Pemerintah Jepang menolak usul itu.\nIa tinggal di [Bogor LOC].\n"
+    assert usual == "Kemarin pemerintah Jepang menolak usul itu.\nIa tinggal di [Bogor LOC].\n"
     assert every == usual.replace("Jepang", "[Jepang LOC]")
     assert "bundled ner" in run("tag", "-m", "pos", "--all-places", status=2).stderr
 

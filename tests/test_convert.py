@@ -114,3 +114,28 @@ def test_columns_to_conllu_lose_nothing():
 def test_files_do_not_run_together(tmp_path):
     (tmp_path / "a").write_text("Sari B-PER")
     assert convert("", tmp_path / "a", tmp_path / "a") == "Sari B-PER\n\nSari B-PER\n"
+
+
+def word(form, misc, upos="PROPN"):
+    return f"1\t{form}\t_\t{upos}\t_\t_\t_\t_\t_\t{misc}\n\n"
+
+
+@pytest.mark.parametrize("options", [["--to", "conll"], ["--to", "jsonl"], ["--map", "PROPN=N"]])
+def test_entities_that_start_late_are_not_lost(options):
+    text = word("Ya", "_") * 20_000 + word("Sari", "NER=B-PER")
+    assert "put NER=O on" in failure("convert", *options, stdin=text)
+    assert "PER" in convert(word("Ya", "NER=O") + text, *options)[-200:]
+
+
+def test_a_bare_gold_tag_outlives_a_change_to_the_predictions():
+    changed = convert(word("Sari", "B-PER|PredNER=B-LOC"), "--tag-column=PredNER", "--scheme=bioes")
+    assert changed == word("Sari", "B-PER|PredNER=S-LOC")
+
+
+def test_an_untagged_word_with_a_space_converts():
+    assert convert(word("Sao Paulo", "_", "_"), "--to", "conll") == "Sao Paulo\n\n"
+
+
+def test_a_doubled_carriage_return_ends_one_line():
+    text = "Sari\tB-PER\nDewi\tI-PER\n\nYa\tO\n\n"
+    assert convert(text.replace("\n", "\r\r\n")) == convert(text.replace("\n", "\r")) == text

@@ -113,6 +113,14 @@ def test_a_name_that_is_bundled_and_a_folder_is_an_error(tmp_path):
     assert run("tag", "-m", "./ner", stdin="Ya\n", cwd=tmp_path).stdout == "Ya\tO\n"
 
 
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_the_default_model_is_no_folder(jobs, tmp_path):
+    for name in "ab":
+        (tmp_path / f"{name}.txt").write_text("Ya\n")
+    run("tag", "--out-dir", "ner", "--jobs", jobs, "a.txt", "b.txt", cwd=tmp_path)
+    assert (tmp_path / "ner/b.conll").read_text() == "Ya\tO\n"
+
+
 def test_pos_then_entities_give_the_benchmarks_three_columns():
     tagged = run("tag", stdin=run("tag", "-m", "pos", stdin="Sari tiba di Bogor.").stdout).stdout
     assert tagged.split("\n")[:5] == [

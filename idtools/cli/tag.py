@@ -9,7 +9,7 @@ import click
 
 from idtools.cli import options, usage
 from idtools.cli.command import BAD_DATA, Filter, complain
-from idtools.core.presets import ALL_PLACES
+from idtools.core.presets import ALL_PLACES, DEFAULT_MODEL
 
 
 @click.command(
@@ -33,11 +33,9 @@ from idtools.core.presets import ALL_PLACES
     "--model",
     "models",
     multiple=True,
-    default=["ner"],
-    show_default=True,
     metavar="MODEL",
     help="A bundled model, a model folder, or a Hugging Face token-classification model. "
-    "Several make an ensemble.",
+    "Several make an ensemble. By default, ner.",
 )
 @options.screening(
     "Let this quick model, such as ner, tag what it is sure of, and send on the rest."
@@ -45,7 +43,8 @@ from idtools.core.presets import ALL_PLACES
 @click.option(
     "--all-places",
     is_flag=True,
-    help="Have the bundled ner tag every mention of a place, not only its uses as a location.",
+    help="Have the bundled ner tag a place wherever it is mentioned, and not only where it "
+    "is used as a location.",
 )
 @click.option(
     "--confidence",
@@ -145,7 +144,7 @@ def main(
         (out_dir and rejects, "with --out-dir, each rejects file lies beside its output"),
         (not out_dir and (scheduler or (jobs or 1) > 1), "--jobs and --scheduler need --out-dir"),
         (
-            all_places and (screen or models != ("ner",)),
+            all_places and (screen or set(models) - {DEFAULT_MODEL}),
             "--all-places is for the bundled ner alone",
         ),
         (jobs and scheduler, "give --jobs or --scheduler, not both"),
@@ -169,7 +168,8 @@ def main(
     settings = Settings(
         reader, to, confidence, placement.unusual_precision, on_error == "skip", device
     )
-    choice = Choice((ALL_PLACES,) if all_places else models, screen, screen_confidence)
+    models = (ALL_PLACES,) if all_places else models or (DEFAULT_MODEL,)
+    choice = Choice(models, screen, screen_confidence)
     with keeping_stats(stats) as outcomes:
         if out_dir:
             from tqdm import tqdm

@@ -6,7 +6,13 @@ from idtools.core.errors import DataError, listed
 
 FOLDER = Path(__file__).parent.parent / "presets"
 MODELS = FOLDER.with_name("models")
-ALL_PLACES = "ner-all-places"
+
+
+class Unnamed(str):
+    """A bundled model that the user did not name, so that no folder can be meant."""
+
+
+DEFAULT_MODEL, ALL_PLACES = Unnamed("ner"), Unnamed("ner-all-places")
 
 
 def bundled_models() -> list[str]:

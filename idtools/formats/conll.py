@@ -69,7 +69,8 @@ def parse_table(
             is_row[place] = False
     is_row[markers], is_break[markers] = False, True
 
-    widths = lines.widths + lines.count(" ") if layout.width == 1 else lines.widths
+    spaces_part = layout.width == 1 and layout.may_be_prose
+    widths = lines.widths + lines.count(" ") if spaces_part else lines.widths
     for place in np.flatnonzero(is_row & (widths != layout.width)).tolist():
         cause = f"expected {layout.width} column{'s' * (layout.width > 1)}, found {widths[place]}"
         hint = " (if this is prose, say --from text)" if layout.width == 1 else ""

@@ -11,7 +11,7 @@ from idtools.formats.conll import parse_table
 from idtools.formats.kinds import Kind
 from idtools.formats.layout import CONLLU, Layout
 from idtools.formats.table import ABSENT, NER, Table
-from idtools.formats.tag_columns import UPOS, TagColumn, main_layers, tag_columns
+from idtools.formats.tag_columns import UPOS, TagColumn, main_layers, refuse_late_spans, tag_columns
 
 
 class Converter:
@@ -26,6 +26,8 @@ class Converter:
             return table
         if self._columns is None and table.size:
             self._columns = [chosen] if chosen else tag_columns(table)
+        elif self._columns is not None and table.layout.is_conllu and not chosen:
+            refuse_late_spans(table, self._columns)
         convert = _to_columns if table.layout.is_conllu else _to_conllu
         pieces, layout = convert(table, self._columns or [])
         converted = parse_table("".join(pieces.ravel().tolist()), layout, table.source, 1)
@@ -53,7 +55,7 @@ def _to_columns(table: Table, columns: list[TagColumn]) -> tuple[Array, Layout]:
         table, [table.tokens, *tags, "\n"], lambda _, line: line + "\n" if line[:1] in "#" else ""
     )
     kinds = [Kind.SPAN_TAGS if column.marks_spans else Kind.OPAQUE_TAGS for column in columns]
-    return pieces, Layout(kinds=(Kind.WORDS, *kinds))
+    return pieces, Layout(kinds=(Kind.WORDS, *kinds), may_be_prose=False)
 
 
 def _to_conllu(table: Table, columns: list[TagColumn]) -> tuple[Array, Layout]:

@@ -6,10 +6,23 @@ from dataclasses import replace
 import numpy as np
 
 from idtools.core.arrays import Array, bounds_of
+from idtools.core.tags import OUTSIDE
 from idtools.formats.conll import parse_table
 from idtools.formats.kinds import is_span_tag
 from idtools.formats.lines import NEWLINE, Lines
-from idtools.formats.table import Column, Table
+from idtools.formats.table import ABSENT, NER, Column, Table
+
+
+def _with_attribute(misc: str, name: str, value: str) -> str:
+    """A word that lacks the attribute gets it, unless its value is what the lack stands for."""
+    parts, new = misc.split("|"), f"{name}={value}"
+    for place, part in enumerate(parts):
+        if part.startswith(name + "=") or (name == NER and is_span_tag(part)):
+            parts[place] = new
+            return "|".join(parts)
+    if value in (OUTSIDE, ABSENT):
+        return misc
+    return new if misc == ABSENT else f"{misc}|{new}"
 
 
 def with_column(table: Table, column: Column, values: list[str]) -> Table:
@@ -18,14 +31,9 @@ def with_column(table: Table, column: Column, values: list[str]) -> Table:
     if layout.separator == " " and (spaced := [value for value in set(values) if " " in value]):
         raise table.error(f"the tag {spaced[0]!r} has a space, which separates this file's columns")
     if isinstance(column, str):
-        start, column = column + "=", layout.width - 1
-        values = [
-            "|".join(
-                start + value if part.startswith(start) or is_span_tag(part) else part
-                for part in misc.split("|")
-            )
-            for misc, value in zip(table.column(column), values, strict=True)
-        ]
+        name, column = column, layout.width - 1
+        pairs = zip(table.column(column), values, strict=True)
+        values = [_with_attribute(misc, name, value) for misc, value in pairs]
     return replace(table, text=table.fields.with_column(table.rows, column, values))
 
 

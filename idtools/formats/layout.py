@@ -47,6 +47,7 @@ class Layout:
     sentence_columns: tuple[int, ...] = ()  # without blank lines, a new value starts a sentence
     last_values: frozenset[str] = frozenset()  # those met in the last column, when it was detected
     is_derived: bool = False  # from inline tags or records, whose lines these are not
+    may_be_prose: bool = True  # if it has one column, and a space in it
 
     @property
     def width(self) -> int:

@@ -157,8 +157,14 @@ def line_runs(pieces: Iterable[str]) -> Iterator[str | LongLine]:
             yield long_line
             deque(long_line.pieces, 0)
             held, size, piece = [], 0, leftover
-        # A last CR waits, since an LF may follow it.
-        if cut := max(piece.rfind("\n"), piece.rfind("\r", 0, -1)) + 1:
+        # The last two CRs wait, since an LF may follow them.
+        if (
+            cut := max(
+                piece.rfind("\n"),
+                piece.rfind("\r", 0, max(len(piece.rstrip("\r")), len(piece) - 2)),
+            )
+            + 1
+        ):
             yield "".join([*held, piece[:cut]])
             held, size = [], 0
         if is_pause:
@@ -173,7 +179,8 @@ def line_runs(pieces: Iterable[str]) -> Iterator[str | LongLine]:
 def plain_lines(run: str) -> str:
     """Each line ended by LF, and without the BOM that `cat` leaves in mid-stream for each file."""
     if "\r" in run:
-        run = run.replace("\r\n", "\n").replace("\r", "\n")
+        # CR CR LF is what a CRLF becomes when it is written in text mode on Windows.
+        run = run.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     if BOM in run:
         run = _INNER_BOM.sub("", run)
     return run + "\n" if run and run[-1] != "\n" else run

@@ -1,8 +1,8 @@
 """Finding the column that holds the tags. Where two could, or none does, that is an error."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -24,11 +24,14 @@ _PHRASE_TYPES = frozenset("NP VP PP ADVP ADJP SBAR PRT".split())
 class TagColumn:
     column: Column
     marks_spans: bool
+    for_want_of_spans: bool = field(default=False, compare=False)  # in a file's first sentences
 
     def __str__(self) -> str:
         return str(self.column + 1) if isinstance(self.column, int) else self.column
 
     def read(self, table: Table, allows_unknown: bool = False) -> Tags:
+        if self.for_want_of_spans:
+            refuse_late_spans(table, [])
         tags = table.tags(self.column)
         for _, fault in self.faults(table, tags, allows_unknown):
             raise fault
@@ -97,6 +100,15 @@ def _holds_spans(table: Table, attribute: str) -> bool:
     values = {attributes.get(attribute) for attributes in table.attributes}
     is_named = attribute.rstrip("0123456789").upper().endswith("NER")
     return is_named or (all(is_span_tag(value) for value in values if value) and any(values))
+
+
+def refuse_late_spans(table: Table, known: Sequence[TagColumn]) -> None:
+    """CoNLL-U may mark its entities alone, and the first may come after the columns are settled."""
+    for name in attribute_names(table):
+        if TagColumn(name, True) not in known and _holds_spans(table, name):
+            token = int(table.misc.spread([name in own for own in table.attributes], bool).argmax())
+            cause = f"{name}= is first used here, after sentences were read without it"
+            raise table.error(f"{cause}: put {name}=O on the file's first word", token)
 
 
 def _headed(table: Table, columns: list[TagColumn], head: re.Pattern[str]) -> list[TagColumn]:
@@ -171,7 +183,11 @@ def gold_column(
     columns = tag_columns(table)
     if like:
         columns = [column for column in columns if column.marks_spans == like.marks_spans]
-    return _only(table, main_layers(table, _headed(table, columns, GOLD_HEAD)), _what(like), option)
+    layers = main_layers(table, _headed(table, columns, GOLD_HEAD))
+    found = _only(table, layers, _what(like), option)
+    return replace(
+        found, for_want_of_spans=table.layout.is_conllu and not (like or found.marks_spans)
+    )
 
 
 def _what(like: TagColumn | None) -> str:

@@ -4,6 +4,7 @@ import hashlib
 import os
 from dataclasses import dataclass, replace
 
+from idtools.core.presets import Unnamed
 from idtools.engine.loading import load_folder
 from idtools.engine.placement import Placement
 from idtools.engine.tagger import Tagger
@@ -38,7 +39,8 @@ class Choice:
         """They have another working folder, but find any other model for themselves."""
 
         def whole(name: Name) -> Name:
-            return os.path.abspath(name) if os.path.isdir(name) else name
+            is_folder = os.path.isdir(name) and not isinstance(name, Unnamed)
+            return os.path.abspath(name) if is_folder else name
 
         return replace(
             self, names=tuple(map(whole, self.names)), screen=self.screen and whole(self.screen)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from idtools.core.errors import ModelError, listed, require_neural
 from idtools.core.machine import cache_folder
-from idtools.core.presets import MODELS, bundled_models
+from idtools.core.presets import MODELS, Unnamed, bundled_models
 from idtools.engine.placement import Placement
 from idtools.formats.model_folder import FORMAT_VERSION, MANIFEST, ModelFolder, refuse_pickles
 from idtools.formats.model_writer import new_model
@@ -64,8 +64,8 @@ def find_model(name: Name) -> Path:
     path = Path(name)
     bundled = bundled_models()
     if name in bundled:
-        if any((path / own).exists() for own in (MANIFEST, "config.json")):
-            cause = f"is both a bundled model and a model folder here: write ./{name} or {MODELS / name}"
+        if path.is_dir() and not isinstance(name, Unnamed):
+            cause = f"is both a bundled model and a folder here: write ./{name} or {MODELS / name}"
             raise ModelError(cause, name)
         return MODELS / name
     if (path / MANIFEST).exists():

@@ -87,9 +87,10 @@ def speed():
         "CTranslate2": choices[max(trials, key=trials.get)],
     }
     spacy = {"spaCy": peer(options.peers, "spacy", "columns", "spacy", 2, "--no-torch")}
-    best = {"best": id_tag(*(own for model in bases() for own in ("-m", model)))}
+    members = *bases(), options.made / "frozen-1", "ner"
+    best = {"best": id_tag(*(own for model in members for own in ("-m", model)))}
     found = rates(quick, sample(news, 1_000_000), options.repeats)
-    found |= rates(spacy, sample(news, 500_000), 1) | rates(best, sample(news, 50_000), 1)
+    found |= rates(spacy, sample(news, 500_000), 1) | rates(best, sample(news, 30_000), 1)
     found |= rates(encoders, sample(news, 50_000), options.repeats)
     taggers = quick | encoders | spacy | best
     points = {name: (found[name], score(own, "test")) for name, own in taggers.items()}

@@ -160,3 +160,10 @@ def test_poor_predictions_are_scored_not_refused():
 
 def test_nothing_is_no_score():
     assert "no tokens" in failure("eval")
+
+
+def test_a_shy_tagger_with_other_names_is_no_nested_layer():
+    found = "Sari Person B-PER\nDewi Person I-PER\nke O O\nMedan Place O\n\nBudi Person O\n\n"
+    missed = "Agus Person O\nke O O\nBogor Place O\n"
+    scores = run("eval", "--json", "--map", "Person=PER,Place=LOC", stdin=found + missed).stdout
+    assert json.loads(scores)["recall"] == 20

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from idtools.core.arrays import Array, ranges
+from idtools.core.arrays import Array
 from idtools.core.errors import DataError, listed, quoted
 from idtools.core.spans import Spans
 from idtools.core.tags import UNKNOWN, Tags, split_tag
@@ -147,9 +147,11 @@ def _is_nested_in(table: Table, inner: TagColumn, outer: TagColumn) -> bool:
 
 
 def _is_inside_longer(table: Table, inner: TagColumn, outer: TagColumn) -> bool:
-    spans = Spans.read(table.tags(outer.column), table.bounds)
-    long = spans.stops - spans.starts > 1
-    return bool(np.any(_types(table, inner)[ranges(spans.starts[long], spans.stops[long])] != ""))
+    """Mostly. A shy tagger with other names for the types has the gold's own extents."""
+    inside, around = (Spans.read(table.tags(own.column), table.bounds) for own in (inner, outer))
+    stops = np.zeros(table.size, int)
+    stops[around.starts] = around.stops
+    return bool(np.sum(stops[inside.starts] == inside.stops) * 3 < 2 * len(inside.starts))
 
 
 def main_layers(table: Table, columns: list[TagColumn]) -> list[TagColumn]:

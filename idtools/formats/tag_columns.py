@@ -147,11 +147,11 @@ def _is_nested_in(table: Table, inner: TagColumn, outer: TagColumn) -> bool:
 
 
 def _is_inside_longer(table: Table, inner: TagColumn, outer: TagColumn) -> bool:
-    """Mostly. A shy tagger with other names for the types has the gold's own extents."""
+    """A nested layer seldom has the outer one's extents, and even a poor tagger often does."""
     inside, around = (Spans.read(table.tags(own.column), table.bounds) for own in (inner, outer))
     stops = np.zeros(table.size, int)
     stops[around.starts] = around.stops
-    return bool(np.sum(stops[inside.starts] == inside.stops) * 3 < 2 * len(inside.starts))
+    return bool(np.sum(stops[inside.starts] == inside.stops) * 4 < len(inside.starts))
 
 
 def main_layers(table: Table, columns: list[TagColumn]) -> list[TagColumn]:

@@ -22,6 +22,8 @@ def prepare_process() -> None:
     """For a process that is ours alone: a command, or one of its workers."""
     # numpy does only small products here, and its idle threads would spin on our cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Beside one busy process, torch's threads spin so long that training is ten times slower.
+    os.environ.setdefault("GOMP_SPINCOUNT", "1000")
     # A block is many strings in few lists: collecting often finds nothing, and takes long.
     gc.set_threshold(50_000)
     signal.signal(signal.SIGTERM, _terminate)

@@ -18,7 +18,8 @@ def read(tmp_path, text):
 
 @pytest.mark.parametrize("name", PRESETS)
 def test_each_preset_is_a_recipe_that_the_help_names(name):
-    recipe = compose(read_recipe(name), [] if name == "pisceldo" else ["vectors=id.vec"])
+    sources = {"pisceldo": [], "audit": ["transformer=encoder"]}.get(name, ["vectors=id.vec"])
+    recipe = compose(read_recipe(name), sources)
     assert recipe.architecture in ("crf", "bilstm-crf")
     assert name in "".join(run("train", "--help").stdout.split())
 
@@ -68,7 +69,7 @@ def test_a_bad_recipe_is_named(tmp_path, text, message):
 
 
 def test_a_bad_recipe_stops_the_command_before_any_data(tmp_path):
-    assert "the presets: fu-" in failure("train", "-o", tmp_path / "m", "--recipe", "typo")
+    assert "the presets: audit, fu-" in failure("train", "-o", tmp_path / "m", "--recipe", "typo")
     assert "did you mean epochs" in failure("train", "-o", tmp_path / "m", "--set", "epoch=1")
     assert "--arch" in run("train", "-o", tmp_path / "m", "--embed", "words", status=2).stderr
     assert (

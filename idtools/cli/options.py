@@ -195,7 +195,7 @@ recipe = _stacked(
         "recipe_name",
         metavar="FILE",
         help="Settings in TOML, or a preset: khairunnisa, ikhwantri, pisceldo, fu-bilstm-crf, "
-        "fu-neuralner, fu-cnn-bilstm or fu-cnn-bilstm-crf. Options override it.",
+        "fu-neuralner, fu-cnn-bilstm, fu-cnn-bilstm-crf or audit. Options override it.",
     ),
     click.option(
         "--set", "settings", multiple=True, metavar="KEY=VALUE", help="Set any key of the recipe."

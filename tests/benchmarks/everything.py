@@ -50,7 +50,7 @@ def text():
         "convert {gold}",
         "convert --scheme bioes {gold}",
         f"convert --exclude {BENCHMARK}/dev.txt {{gold}}",
-        "convert --split @a=9,@b=1 {gold}",
+        "convert --split @a=9,@b=1 @dev {gold}",
         *(f"convert --to {name} {{gold}}" for name in ("conllu", "text", "inline", "jsonl")),
         "convert --to gazetteer {gold}",
         "convert --to conll {conllu}",
@@ -79,10 +79,10 @@ def text():
 def bundled():
     run(
         peer_script(
-            options.peers, "crfsuite", "train", BENCHMARK / "train.txt", options.work / "crf"
+            options.peers, "crfsuite", "train", BENCHMARK / "train.txt", options.work / "peer"
         )
     )
-    yield Case("tag {words}", peer="crfsuite tag @crf {words} @out 2")
+    yield Case("tag {words}", peer="crfsuite tag @peer {words} @out 2")
     for form in "conllu", "text", "dump.jsonl", "dump.jsonl.gz", "dump.json", "dump.csv":
         yield Case(f"tag {{{form}}}")
     for name in "csv", "conll", "conllu", "pretty":
@@ -142,6 +142,7 @@ def command_of(line, inputs):
 
 def shown(line):
     line = line.replace(GAZETTEERS, "-g EVERY-LIST").replace(" --dev @dev @dev", "")
+    line = line.replace(" @dev", "")
     line = re.sub(r"(?<![^ =])/\S*/|[{}@]", "", line)
     return line if line.startswith("Tagger") else "id-" + line
 
@@ -168,7 +169,7 @@ def measure(case):
         f"`{shown(case.line)}`",
         f"{case.usual:,}",
         *(f"{seconds:.2f}" for seconds in (one, usual, large)),
-        f"{growth:.1f}",
+        f"{growth:.1f}" if usual > 1.1 * one else "",  # else it is noise over noise
         f"{float(f'{rate:.2g}'):,.0f}",
         f"{runs[2][0].megabytes or 0:.0f}",
         peer,

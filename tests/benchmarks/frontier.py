@@ -15,7 +15,7 @@ from measure import BENCHMARK, DATA, f1, ours, peer_script, race, read_options, 
 from idtools.formats.reader import Reader
 
 SCREEN = "--screen", "ner"
-RATES, SCORES = (500, 3_000_000), (78, 96)
+RATES, SCORES = (400, 3_000_000), (80, 96)
 
 
 def bases():
@@ -112,7 +112,7 @@ def plot():
         is_peer = name in ("CRFsuite", "spaCy", "CTranslate2")
         colour = "#777777" if is_peer else "#c2410c"
         axes.plot(*point, "s" if is_peer else "o", color=colour)
-        label = {"xytext": (0, -14 if is_peer else 7), "textcoords": "offset points"}
+        label = {"xytext": (0, 7 if is_peer else -15), "textcoords": "offset points"}
         axes.annotate(name.replace("XLM-R base, ", ""), point, ha="center", color=colour, **label)
     axes.set(xscale="log", xlim=RATES, ylim=SCORES, ylabel="F1, idner-news-2k test")
     axes.set(xlabel="Words a second on two cores (circles: idtools; squares: peers)")

@@ -1,9 +1,13 @@
 import os
+import signal
 from pathlib import Path
 
 import pytest
 import torch
 from support import ROOT, as_conll, invented_corpus, run, tiny_encoder
+
+# A shell's background job ignores Ctrl-C, and so would the commands that the tests interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 # Triton reads this as it is imported.
 if not torch.cuda.is_available():

@@ -90,7 +90,7 @@ VARIANTS = {
     "semicolons": "kata;tag\n" + CLEAN.replace(" ", ";").replace("\n\n", "\n;\n"),
     "commas": CLEAN.replace(" ", ","),
     "quoted": '"Sari","B-PER"\n"pergi","O"\n,\n"Ke","O"\n"Jawa","B-LOC"\n"Barat","I-LOC"\n',
-    "gzip": gzip.compress(CLEAN.encode()),
+    "gzip": gzip.compress(CLEAN.encode(), mtime=0),
     "xz": lzma.compress(CLEAN.encode()),
 }
 
@@ -173,7 +173,7 @@ def test_prose_is_never_taken_for_columns(tables, text, expected):
         ('{"text": "Sari pergi"}\n', "no column seems to hold tags"),
         (b"Sari B-PER\npergi O\n\xff O\n", "in:3: these bytes are not utf-8"),
         (CLEAN.encode("utf-16-le"), "in:1: a NUL byte"),
-        (gzip.compress(CLEAN.encode())[:-9], "cut off"),
+        (gzip.compress(CLEAN.encode(), mtime=0)[:-9], "cut off"),
         (CLEAN + "\n" + source.FAILURE_MARKER + "\n", "in:8: .*failed midway"),
         ("", "has no sentences"),
     ],

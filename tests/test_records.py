@@ -204,7 +204,11 @@ def nested(depth):
         ('id,isi\n1,"Ia kata "ya" tadi"\n', [], "in:2: a quotation mark inside"),
         ("id,isi\n1,Sari tiba\n2,Ya, kata Sari\n", [], "in:3: expected 2 fields, found 3"),
         ("id,isi\n1,Sari tiba\ndi Bogor\n", [], "in:3: expected 2 fields, found 1: a line break"),
-        (gzip.compress(FORMS["jsonl"].encode())[:-20], [], r"in:\d: cut off or damaged after"),
+        (
+            gzip.compress(FORMS["jsonl"].encode(), mtime=0)[:-20],
+            [],
+            r"in:\d: cut off or damaged after",
+        ),
         (sheet().encode("cp1252", "ignore"), [], "in:4: .*not utf-8.*--encoding"),
         (FORMS["array"].encode("cp1252", "ignore"), [], "in:1: .*not utf-8.*--encoding"),
         (sheet().encode("utf-16"), [], "in:1: .*--encoding"),

@@ -32,7 +32,7 @@ FORMS = {
     "no last newline": "\n".join(ROWS),
     "word2vec's binary": b"6 3\n" + b"\n".join(BINARY) + b"\n",
     "gensim's binary": b"6 3\n" + b"".join(BINARY),
-    "compressed": gzip.compress("\n".join(ROWS).encode()),
+    "compressed": gzip.compress("\n".join(ROWS).encode(), mtime=0),
 }
 
 

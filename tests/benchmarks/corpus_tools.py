@@ -10,11 +10,20 @@ import re
 import sys
 from pathlib import Path
 
-from measure import BENCHMARK, DATA, ROOT, ours, race, read_options, report, run
+from measure import (
+    BENCHMARK,
+    DATA,
+    ROOT,
+    ours,
+    peer_script,
+    race,
+    read_made_options,
+    report,
+    run,
+    run_parts,
+)
 
 sys.path[:0] = str(ROOT), str(ROOT / "tests")
-
-SEQEVAL = Path(__file__).parent / "peers/seqeval_peer.py"
 
 
 def news(words):
@@ -48,7 +57,7 @@ def scoring():
         "id-eval --html": ours("eval", "--html", page, gold, guess),
         "id-check --agreement": ours("check", "--agreement", gold, guess),
         "id-check": ours("check", gold),
-        "seqeval, one file": [options.peers, SEQEVAL, both],
+        "seqeval, one file": peer_script(options.peers, "seqeval", both),
         "SeqScore, two files": [*seqscore, gold, guess],
     }
     print(f"  {words:,} words")
@@ -92,7 +101,5 @@ def audit():
 PARTS = {part.__name__: part for part in (scoring, matching, audit)}
 
 if __name__ == "__main__":
-    options = read_options(__doc__, "made", PARTS)
-    for name in options.parts or PARTS:
-        print(name, flush=True)
-        PARTS[name]()
+    options = read_made_options(__doc__, "made", PARTS)
+    run_parts(PARTS, options.parts)

@@ -3,7 +3,6 @@
 python tests/benchmarks/dumps.py WORK --peers PYTHON [PART...]
 """
 
-import argparse
 import csv
 import gzip
 import itertools
@@ -12,19 +11,17 @@ import random
 import re
 import shutil
 import statistics
-import sys
 from functools import cache
-from pathlib import Path
 
-from measure import BENCHMARK, DATA, ours, race, report, run
+from measure import BENCHMARK, DATA, ours, peer_script, race, read_options, report, run, run_parts
 
 from idtools.core.tokenizer import Tokenized
 from idtools.formats.reader import Reader
 
 
 def spacy(*arguments):
-    script = Path(__file__).parent / "peers/spacy_peer.py"
-    return ["env", "OMP_NUM_THREADS=1", options.peers, script, *arguments, "--no-torch"]
+    script = peer_script(options.peers, "spacy", *arguments, "--no-torch")
+    return ["env", "OMP_NUM_THREADS=1", *script]
 
 
 @cache
@@ -127,12 +124,5 @@ def batch():
 PARTS = {part.__name__: part for part in (entities, tokens, scaling, batch)}
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("work", type=Path, help="a folder for inputs and models")
-    parser.add_argument("parts", nargs="*", help=f"some of: {' '.join(PARTS)}")
-    parser.add_argument("--peers", default=sys.executable, help="a Python that has spaCy")
-    options = parser.parse_intermixed_args()
-    options.work.mkdir(parents=True, exist_ok=True)
-    for part in options.parts or PARTS:
-        print(part, flush=True)
-        PARTS[part]()
+    options = read_options(__doc__, PARTS)
+    run_parts(PARTS, options.parts)

@@ -5,17 +5,15 @@
 The sizes are one sentence, a usual input, and ten times that. docs/speed.md has the figures.
 """
 
-import argparse
 import re
 import shutil
 import statistics
 import sys
 from functools import cache
-from pathlib import Path
 from typing import NamedTuple
 
 from inputs import Inputs
-from measure import BENCHMARK, DATA, ours, peer_script, run
+from measure import BENCHMARK, DATA, ours, peer_script, read_options, run
 
 GAZETTEERS = " ".join(
     f"-g {type_}={path} --gazetteer-encoding {path}=cp1252"
@@ -180,12 +178,8 @@ def measure(case):
 PARTS = {part.__name__: part for part in (text, bundled, architectures, neural)}
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("work", type=Path, help="a folder for inputs and models")
-    parser.add_argument("parts", nargs="*", help=f"some of: {' '.join(PARTS)}")
-    parser.add_argument("--peers", default=sys.executable, help="a Python that has the peers")
-    parser.add_argument("--only", default="", help="the commands in which this is found")
-    options = parser.parse_intermixed_args()
+    only = "--only", {"default": "", "help": "the commands in which this is found"}
+    options = read_options(__doc__, PARTS, only)
     options.work = options.work.resolve()
     shutil.copy(inputs_of(200)["gold"], options.work / "dev")  # so that one sentence can train
     for part in options.parts or PARTS:

@@ -10,7 +10,7 @@ import json
 import statistics
 import sys
 
-from measure import BENCHMARK, DATA, f1, ours, peer_script, race, read_options, run
+from measure import BENCHMARK, DATA, f1, ours, peer_script, race, read_made_options, run, run_parts
 
 from idtools.formats.reader import Reader
 
@@ -124,7 +124,5 @@ def plot():
 PARTS = {part.__name__: part for part in (train, screening, speed, plot)}
 
 if __name__ == "__main__":
-    options = read_options(__doc__, "made", PARTS)
-    for name in options.parts or PARTS:
-        print(name, flush=True)
-        PARTS[name]()
+    options = read_made_options(__doc__, "made", PARTS)
+    run_parts(PARTS, options.parts)

@@ -64,14 +64,27 @@ def f1(tagged):
     return json.loads(run(ours("eval", "--json"), tagged).stdout)["f1"]
 
 
-def read_options(description, folder, parts):
-    """For a benchmark over what a Makefile has left in a folder. No part named means all."""
+def read_options(description, parts, *arguments):
+    """Each further argument is a name and argparse's settings for it."""
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("work", type=Path, help="a folder for inputs and models")
-    parser.add_argument(folder, type=Path)
+    for name, settings in arguments:
+        parser.add_argument(name, **settings)
     parser.add_argument("parts", nargs="*", help=f"some of: {' '.join(parts)}")
     parser.add_argument("--peers", default=sys.executable, help="a Python that has the peers")
-    parser.add_argument("--repeats", type=int, default=3)
     options = parser.parse_intermixed_args()
     options.work.mkdir(parents=True, exist_ok=True)
     return options
+
+
+def read_made_options(description, folder, parts):
+    """For a benchmark over what a Makefile has left in a folder."""
+    repeats = "--repeats", {"type": int, "default": 3}
+    return read_options(description, parts, (folder, {"type": Path}), repeats)
+
+
+def run_parts(parts, chosen):
+    """None chosen means all."""
+    for name in chosen or parts:
+        print(name, flush=True)
+        parts[name]()

@@ -11,7 +11,7 @@ import statistics
 import sys
 from pathlib import Path
 
-from measure import BENCHMARK, DATA, ROOT, ours, race, read_options, report, run
+from measure import BENCHMARK, DATA, ROOT, ours, race, read_made_options, report, run, run_parts
 
 sys.path.insert(0, str(ROOT))
 
@@ -84,7 +84,5 @@ def crf():
 PARTS = {part.__name__: part for part in (lstm, crf)}
 
 if __name__ == "__main__":
-    options = read_options(__doc__, "papers", PARTS)
-    for part in options.parts or PARTS:
-        print(part, flush=True)
-        PARTS[part]()
+    options = read_made_options(__doc__, "papers", PARTS)
+    run_parts(PARTS, options.parts)

@@ -3,16 +3,25 @@
 python tests/benchmarks/speed.py WORK --peers PYTHON [PART...]
 """
 
-import argparse
 import itertools
 import re
 import statistics
 import string
 import sys
 from functools import cache
-from pathlib import Path
 
-from measure import BENCHMARK, DATA, ROOT, ours, peer_script, race, report, run
+from measure import (
+    BENCHMARK,
+    DATA,
+    ROOT,
+    ours,
+    peer_script,
+    race,
+    read_options,
+    report,
+    run,
+    run_parts,
+)
 
 TRAIN, DEV = BENCHMARK / "train.txt", BENCHMARK / "dev.txt"
 
@@ -107,16 +116,10 @@ def training():
 PARTS = {part.__name__: part for part in (bundled, startup, memory, training)}
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("work", type=Path, help="a folder for inputs and models")
-    parser.add_argument("parts", nargs="*", help=f"some of: {' '.join(PARTS)}")
-    parser.add_argument("--peers", default=sys.executable, help="a Python that has the peers")
-    parser.add_argument(
-        "--flair", nargs="+", default=["32,bf16"], help="batch sizes and precisions"
+    options = read_options(
+        __doc__,
+        PARTS,
+        ("--flair", {"nargs": "+", "default": ["32,bf16"], "help": "batch sizes and precisions"}),
+        ("--seed", {"default": 1, "help": "for `training`"}),
     )
-    parser.add_argument("--seed", default=1, help="for `training`")
-    options = parser.parse_intermixed_args()
-    options.work.mkdir(parents=True, exist_ok=True)
-    for part in options.parts or PARTS:
-        print(part, flush=True)
-        PARTS[part]()
+    run_parts(PARTS, options.parts)

@@ -11,7 +11,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
-from measure import DATA, ROOT, ours, race, read_options, report, run
+from measure import DATA, ROOT, ours, race, read_made_options, report, run, run_parts
 
 sys.path.insert(0, str(ROOT))
 
@@ -136,7 +136,5 @@ def alignment():
 PARTS = {part.__name__: part for part in (dictionary, projection, vectors, errors, alignment)}
 
 if __name__ == "__main__":
-    options = read_options(__doc__, "made", PARTS)
-    for part in options.parts or PARTS:
-        print(part, flush=True)
-        PARTS[part]()
+    options = read_made_options(__doc__, "made", PARTS)
+    run_parts(PARTS, options.parts)

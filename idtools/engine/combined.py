@@ -30,7 +30,6 @@ class _Combined(Tagger):
 
     def __init__(self, members: Sequence[Tagger]) -> None:
         check_alike(members)
-        self._members = members
         super().__init__(members[0].folder, members[0].precision)
 
     def _order(self, member: Tagger) -> list[int]:
@@ -51,6 +50,7 @@ class Ensemble(_Combined):
 
     def __init__(self, members: Sequence[Tagger]) -> None:
         super().__init__(members)
+        self._members = members
         self._decode_as(members)
 
     def emissions(self, blocks: Iterable[AnyBlock]) -> Iterator[tuple[AnyBlock, Array]]:

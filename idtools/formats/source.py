@@ -158,13 +158,8 @@ def line_runs(pieces: Iterable[str]) -> Iterator[str | LongLine]:
             deque(long_line.pieces, 0)
             held, size, piece = [], 0, leftover
         # The last two CRs wait, since an LF may follow them.
-        if (
-            cut := max(
-                piece.rfind("\n"),
-                piece.rfind("\r", 0, max(len(piece.rstrip("\r")), len(piece) - 2)),
-            )
-            + 1
-        ):
+        settled = piece.removesuffix("\r").removesuffix("\r")
+        if cut := max(settled.rfind("\n"), settled.rfind("\r")) + 1:
             yield "".join([*held, piece[:cut]])
             held, size = [], 0
         if is_pause:

@@ -102,13 +102,18 @@ def _holds_spans(table: Table, attribute: str) -> bool:
     return is_named or (all(is_span_tag(value) for value in values if value) and any(values))
 
 
+def late_attribute(table: Table, name: str, spellings: set[str], after: str) -> DataError:
+    """The error for an attribute that comes too far into a file, at its first word."""
+    has_it = table.misc.spread([not spellings.isdisjoint(own) for own in table.attributes], bool)
+    cause = f"{name}= is first used here, after {after}: put {name}=O on the file's first word"
+    return table.error(cause, int(has_it.argmax()))
+
+
 def refuse_late_spans(table: Table, known: Sequence[TagColumn]) -> None:
     """CoNLL-U may mark its entities alone, and the first may come after the columns are settled."""
     for name in attribute_names(table):
         if TagColumn(name, True) not in known and _holds_spans(table, name):
-            token = int(table.misc.spread([name in own for own in table.attributes], bool).argmax())
-            cause = f"{name}= is first used here, after sentences were read without it"
-            raise table.error(f"{cause}: put {name}=O on the file's first word", token)
+            raise late_attribute(table, name, {name}, "sentences were read without it")
 
 
 def _headed(table: Table, columns: list[TagColumn], head: re.Pattern[str]) -> list[TagColumn]:
@@ -146,7 +151,7 @@ def _is_nested_in(table: Table, inner: TagColumn, outer: TagColumn) -> bool:
     )
 
 
-def _is_inside_longer(table: Table, inner: TagColumn, outer: TagColumn) -> bool:
+def _has_other_extents(table: Table, inner: TagColumn, outer: TagColumn) -> bool:
     """A nested layer seldom has the outer one's extents, and even a poor tagger often does."""
     inside, around = (Spans.read(table.tags(own.column), table.bounds) for own in (inner, outer))
     stops = np.zeros(table.size, int)
@@ -212,7 +217,7 @@ def predicted_column(table: Table, wanted: str | None) -> TagColumn:
     nested = (
         last.marks_spans
         and last in spans[1:][-1:]
-        and _is_inside_longer(table, last, spans[-2])
+        and _has_other_extents(table, last, spans[-2])
         and not _is_syntactic(table, spans[-2])
         and _is_nested_in(table, last, spans[-2])
     )

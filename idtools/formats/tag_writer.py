@@ -9,7 +9,7 @@ from idtools.core.arrays import Array
 from idtools.core.tags import OUTSIDE, Tags
 from idtools.formats.editing import with_column
 from idtools.formats.table import ABSENT, NER, Table
-from idtools.formats.tag_columns import PREDICTED, UPOS, attribute_names
+from idtools.formats.tag_columns import PREDICTED, UPOS, attribute_names, late_attribute
 from idtools.formats.writer import delimited
 
 _CONFIDENCE_STEPS = 10_000
@@ -64,14 +64,11 @@ class TagWriter:
         stem = PREDICTED + (NER if self._marks_spans else "UPOS")
         names = chain([NER] * self._marks_spans, [stem], (f"{stem}{n}" for n in count(2)))
         self._attribute = self._attribute or next(n for n in names if n.upper() not in taken)
-        if self._attribute.upper() in taken:
-            are_users = [self._attribute.upper() in map(str.upper, own) for own in table.attributes]
-            token = int(table.misc.spread(are_users, bool).argmax())
-            cause = (
-                f"{self._attribute}= is first used here, after tags were written under that name"
-            )
-            raise table.error(f"{cause}: put {self._attribute}=O on the file's first word", token)
-        return self._attribute
+        name = self._attribute
+        if name.upper() in taken:
+            spellings = {own for own in attribute_names(table) if own.upper() == name.upper()}
+            raise late_attribute(table, name, spellings, "tags were written under that name")
+        return name
 
     def _in_conllu(self, table: Table, added: list[Tags]) -> str:
         (tags, *confidence), attribute = added, self._free_attribute(table)

@@ -33,7 +33,7 @@ SCRAPS = st.lists(
     | st.sampled_from(
         "Joko Widodo|Joko| di |Bogor|Jawa|Barat|KPK|Dr|S.H|Tbk|Direktur |1|B|ya|Pada|.|. |,| | |\n"
         '|\r\n|"|\u201c|\u201d|(|)|!| - |@|contoh.com|Baca juga:|&amp;|&nbsp;|&eacute;|<b>|</p>'
-        "|<a b=|>|\u00a0|\u0301|\u00ad|\U0001f600|\ufe0f|\ud83d |\0".split("|")
+        "|-|nya|yang|/2023|<a b=|>|\u00a0|\u0301|\u00ad|\U0001f600|\ufe0f|\ud83d |\0".split("|")
     ),
     max_size=25,
 ).map("".join)

@@ -261,3 +261,11 @@ def test_inline_corpora_can_be_scored():
 def test_the_real_inline_corpus(data):
     report = json.loads(run("check", "--json", *sorted(data.glob("ner/syaifudin/data*"))).stdout)
     assert sum(own["types"]["PERSON"] for own in report["files"]) >= 1495
+
+
+def test_spans_in_words_that_a_scraper_glued():
+    text = "dikutip dariAntaradandetikfinance,Rabu"
+    spans = [(12, 18, "Antara"), (21, 33, "detikfinance")]
+    entities = [{"start": a, "end": b, "type": "ORG", "text": name} for a, b, name in spans]
+    columns = run("convert", stdin=as_jsonl([{"text": text, "entities": entities}])).stdout
+    assert untagged(columns) == ["dikutip dari Antara/B-ORG dan detikfinance/B-ORG , Rabu"]

@@ -57,7 +57,7 @@ def test_one_token(token):
         ("\u201cYa. Tentu,\u201d katanya.", "\u201c Ya . Tentu , \u201d katanya ."),
         ('Ia kata "ya. Sari diam. Budi pergi.', 'Ia kata " ya . | Sari diam . | Budi pergi .'),
         ("ia pergi. saya tidak", "ia pergi . | saya tidak"),
-        ("Sari Dewi-Ma'ruf Amin, Sari-Amin.", "Sari Dewi - Ma'ruf Amin , Sari-Amin ."),
+        ("Sari Dewi-Ma'ruf Amin, Sari-Amin.", "Sari Dewi - Ma'ruf Amin , Sari - Amin ."),
         ("Isi Undang-Undang Dasar.", "Isi Undang-Undang Dasar ."),
         ("ia pergi, ungkapnyaSelain itu detikOto", "ia pergi , ungkapnya | Selain itu detikOto"),
         ("1. Sari\n2. Budi", "1. Sari | 2. Budi"),
@@ -77,6 +77,52 @@ def test_one_token(token):
 )
 def test_sentences(text, expected):
     assert split(text) == expected
+
+
+@pytest.mark.parametrize(
+    "token",
+    "iPhone GoTo McDonald's YouTube TransJakarta Soekarno-Hatta anak-anak Anak-anak Tae-yong "
+    "Heung-Min Al-Azhar PDI-P Covid-19 U-23 e-KTP hamba-Nya Sebelumnya Kenya Chechnya Ramadan "
+    "Pyongyang Kusnadi Sukamaju Liputan6 TribunBali.com TRIBUN-MEDAN.COM 5G 1990an #SariDewi "
+    "24/Pid.B/2023/PN.Jkt.Sel 11/POJK.03/2020 HK.01.07/MENKES/413/2020 90/PUU-XXI/2023 "
+    "contoh.com/Berita/7".split(),
+)
+@pytest.mark.parametrize("beside", ["ya", "dilansirAFP"])
+def test_names_and_numbers_that_stay_whole(token, beside):
+    assert token in Tokenized([f"ini {token} saja {beside}"]).tokens
+
+
+@pytest.mark.parametrize(
+    "pieces",
+    [
+        "Presiden|Prabowo Subianto|menegaskan",
+        "dilansir|AFP",
+        "di|Jakarta",
+        "Rusia|-|Ukraina",
+        "TNI|-|Polri",
+        "se|-|Indonesia",
+        "3|-|Muhammad Ferarri",
+        "BPJS|-nya",
+        "BPJS|nya",
+        "Instagram|nya",
+        "KPK|yang",
+        "tahun 2024|dengan",
+        "22:46 WIB|Diterbitkan",
+        "oleh|Liputan6.com|yang",
+        "KOMPAS.com|/|Sari Dewi",
+        "resmi|iPhone",
+        "kata|Zorvan Quilbar|dan|Sari",
+        "Nomor 7/PUU-XX/2022|.|Ia",
+    ],
+)
+def test_names_are_cut_from_their_neighbours(pieces):
+    assert Tokenized([pieces.replace("|", "")]).tokens == re.split("[| ]", pieces)
+
+
+def test_a_doubtful_cut_needs_a_sure_one_in_the_same_text():
+    alone, scraped = Tokenized(["Zorvandan Sari", "kataZorvan, Zorvandan Sari"]).tokens_by_text()
+    assert alone == ["Zorvandan", "Sari"]
+    assert scraped[3:] == ["Zorvan", "dan", "Sari"]
 
 
 def test_wrapped_text_is_joined_even_inside_a_name():
@@ -124,14 +170,27 @@ def aside(text, kind):
         "Contoh.co.id , JAKARTA --",
         "Contoh6.com , Jakarta",
         "CONTOH.CO -",
+        "CONTOH.CO.ID - JAKARTA .",
+        "CONTOH.CO.ID - NEW YORK .",
         "Jakarta ( ANTARA ) -",
         "Jakarta , CNN Indonesia --",
         "Surabaya -",
     ],
 )
 def test_datelines(dateline):
-    text = re.sub(r" (?=[,)])|(?<=\() ", "", dateline) + " Harga beras naik di Bogor - Depok."
+    text = re.sub(r" (?=[,.)])|(?<=\() ", "", dateline) + " Harga beras naik di Bogor - Depok."
     assert aside(text, [1, 3]) == aside("Judul Berita\n" + text, [1, 3]) == dateline
+
+
+@pytest.mark.parametrize(
+    ("text", "dateline"),
+    [
+        ("CONTOH.com - Prof. Sari tiba.", "CONTOH.com -"),
+        ("Contoh6.com, JakartaSari Dewi tiba.", "Contoh6.com , Jakarta"),
+    ],
+)
+def test_a_dateline_ends_before_the_story(text, dateline):
+    assert aside(text, [1]) == dateline
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ from idtools.core.arrays import MIXER, Array, ranges
 from idtools.core.tags import Tags
 
 KEY_BYTES = 15
+CASE_BITS = np.uint64(int.from_bytes(b" " * 8))  # set in a key, they make its letters small
 _WORDS_AT_ONCE = 1 << 14
 _MASKS = np.array([(1 << 8 * size) - 1 for size in range(9)], np.uint64)
 
@@ -24,6 +25,11 @@ class EncodedWords:
     data: Array
     starts: Array
     lengths: Array
+
+    @staticmethod
+    def of(words: list[str]) -> "EncodedWords":
+        lengths = np.array([len(word.encode(errors="surrogatepass")) for word in words], np.int64)
+        return EncodedWords(to_bytes("".join(words)), lengths.cumsum() - lengths, lengths)
 
     def __getitem__(self, chosen: Array | slice) -> "EncodedWords":
         return EncodedWords(self.data, self.starts[chosen], self.lengths[chosen])
@@ -51,6 +57,11 @@ class EncodedWords:
             return Tags.of(self.strings())
         order = firsts.argsort()
         return Tags(self[firsts[order]].strings(), order.argsort()[ids])
+
+    def caseless_keys(self) -> Array:
+        """Return a hash of each word, which ignores the case of its ASCII letters."""
+        low, high = self.keys()
+        return ((low | CASE_BITS) * MIXER + (high | CASE_BITS >> np.uint64(8))) * MIXER
 
     def keys(self) -> tuple[Array, Array]:
         """Two numbers that are a word's length and first `KEY_BYTES` bytes: all of a short one."""

@@ -56,3 +56,12 @@ ROMAN_NUMERALS = "I II III IV V VI VII VIII IX X XI XII"
 # A sentence with one of these first, or with an auxiliary, is no headline.
 TIMES = "Besok Kemarin Sekarang Tadi Tahun Pagi Siang Sore Malam Pekan"
 AUXILIARIES = "sudah telah"
+# What often follows a name, or comes before one, where a scraper has lost the space.
+JOINING_WORDS = (
+    "adalah akan atau bagi bahwa bersama bisa bukan dalam dan dapat dari dengan di hingga ini itu "
+    "jadi juga karena ke kembali kepada kini masih mulai oleh pada resmi saat sebagai sejak "
+    "setelah sudah tak telah tidak untuk usai vs yang"
+)
+# Before a hyphen, the first of these are a part of the name, and the second are not.
+NAME_PREFIXES = "Ad Al An Ar As Ash Asy At Az Co El Jean Ke Saint"
+WORD_PREFIXES = "antar anti eks ex intra non pasca pra pro se"

@@ -8,14 +8,14 @@ from functools import cache, cached_property
 import numpy as np
 
 from idtools.core.arrays import Array, bounds_of, ranges
-from idtools.core.encoded import KEY_BYTES, EncodedWords
+from idtools.core.encoded import CASE_BITS, KEY_BYTES, EncodedWords
 from idtools.core.tokenizer.characters import EXTENDER, SYMBOL
+from idtools.core.tokenizer.seams import find_seams
 
 UPPER, LOWER, DIGITS = string.ascii_uppercase, string.ascii_lowercase, string.digits
 ALPHANUMERIC = UPPER + LOWER + DIGITS
 MARGIN = 4  # rules may look this far past the last word, or before the first
 _DOMAINS = "com co id net org tv info io gov edu biz me ly news"
-_FOLD = np.uint64(int.from_bytes(b" " * 8))
 _KNOTS = "-.,:/'`&@#$_" + EXTENDER
 DOMAIN = (
     rf"(?:[\w-]{{1,63}}+\.){{1,4}}(?:{_DOMAINS.replace(' ', '|')}"
@@ -28,11 +28,19 @@ DOTTED = (
 )
 _LETTER = rf"[\w{EXTENDER}]"
 _ADDRESS_END = r"(?:[!#-&*-;=?-Z_a-z~]{0,2000}[\w/])"
+# A year, slashes and a capital, as in 24/Pid.B/2023/PN.Jkt.Sel. The next sentence may be glued on.
+_DOCUMENT_NUMBER = (
+    r"(?=[\w./-]{0,60}?/[\w./-]{0,60}?(?<!\d)(?:19|20)\d\d(?!\d)|(?:19|20)\d\d/[A-Z]++[./])"
+    r"(?=[\d./-]{0,60}+[A-Z])(?=[A-Z.-]{0,20}+\d)\w{1,20}+(?:[-/]\w{1,20}+"
+    r"|\.(?:\d++|(?<![\d])(?!(?:Ia|Dia|Ini|Itu|Hal|Di|Dan)\b)[A-Z][A-Za-z]{0,2}+)\b){1,20}+"
+)
 _WORD = rf"""
       [A-Za-z]++(?:-[A-Za-z]++)*+(?![^ ])                # most, so tried first
     | (?:https?://|www\.){_ADDRESS_END}
     | [\w][\w.+-]{{0,63}}+@[\w-]{{1,63}}+(?:\.[a-z\d-]++)++
-    | {DOMAIN}(?:/{_ADDRESS_END})?
+    | {DOMAIN}(?:/(?![A-Z][A-Za-z]*+(?![-/\d_])){_ADDRESS_END})?  # not KOMPAS.com/Sari
+    | [a-z]{{0,20}}+[A-Z]\w{{2,63}}+\.(?:com|co\.id)[A-Za-z]{{2}}\w*+  # with words glued on
+    | {_DOCUMENT_NUMBER}
     | {DOTTED}
     | [A-Z](?:\.\d++)++                                   # B.1.617
     | @\w++(?:\.[a-z\d_]\w*+)++
@@ -41,8 +49,6 @@ _WORD = rf"""
     | \.{{2,}} | -{{2,}} | `` | ''
     | [^ ](?:{EXTENDER}++{SYMBOL}?)*+
 """
-_TWO_NAMES = re.compile(rb"\w++ ([A-Z][a-z]{2,}+)-(?!\1)[A-Z][a-z']{2,}+ [A-Z]")
-_SEAM = re.compile(rb"(?<![^ \n])[a-z]{6,}+(?=[A-Z][a-z]{2})")
 
 
 @cache
@@ -63,7 +69,7 @@ def among(codes: Array | bytes, characters: str) -> Array:
 @cache
 def _lexicon_keys(lexicon: str) -> Array:
     padded = [word.encode()[:8].ljust(8) for word in lexicon.split()]
-    return np.sort(np.frombuffer(b"".join(padded), "<u8") | _FOLD)
+    return np.sort(np.frombuffer(b"".join(padded), "<u8") | CASE_BITS)
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,7 +108,9 @@ class Words:
 
     def keys(self, places: Array) -> Array:
         """Each one's first eight letters, in lower case, as a number."""
-        return EncodedWords(self.data, self.starts[places], self.lengths(places)).keys()[0] | _FOLD
+        return (
+            EncodedWords(self.data, self.starts[places], self.lengths(places)).keys()[0] | CASE_BITS
+        )
 
     def owners(self, places: Array) -> Array:
         """The text that each is in."""
@@ -118,23 +126,10 @@ class Words:
         return self.plain[self.starts[place] : self.ends[place]]
 
 
-def _follows_small_word(plain: bytes, place: int) -> bool:
-    found = _SEAM.search(plain, max(place - 30, 0), place + 3)
-    return found is not None and found.end() == place
-
-
-def _seams(plain: bytes, goes_on: Array) -> Array:
-    """Where a scraper has glued two lines, as in `ungkapnyaSelain`. `detikOto` is one word."""
-    data = np.frombuffer(plain, np.uint8)
-    capitals = np.flatnonzero(goes_on & (data[1:] <= ord("Z")) & (data[:-1] >= ord("a"))) + 1
-    return np.array([at for at in capitals.tolist() if _follows_small_word(plain, at)], np.int64)
-
-
 def _runs(plain: bytes) -> tuple[Array, Array]:
     """Each run of letters and digits, and each other mark."""
     solid, inked = among(plain, ALPHANUMERIC), ~among(plain, " \n")
     goes_on = solid[1:] & solid[:-1]
-    goes_on[_seams(plain, goes_on) - 1] = False
     opens = inked.copy()
     opens[1:] &= ~goes_on
     inked[:-1] &= ~goes_on
@@ -160,17 +155,21 @@ def _carried_on(data: Array, starts: Array, ends: Array, initials: Array) -> Arr
     return runs[~is_start[bounds_of(ends[runs] - starts[runs])[:-1]]]
 
 
-def _between_names(plain: bytes, starts: Array, initials: Array) -> list[int]:
-    """The runs that start again in `Joko Widodo-Jusuf Kalla`, though not in `Jokowi-Kalla`."""
-    hyphens = np.flatnonzero(initials[2:-2] == ord("-")) + 2
-    for step in (-2, -1, 1):
-        hyphens = hyphens[among(initials[hyphens + step], UPPER)]
-    return [
-        place
-        for hyphen, start in zip(hyphens.tolist(), starts[hyphens - 2].tolist(), strict=True)
-        if _TWO_NAMES.match(plain, start)
-        for place in (hyphen, hyphen + 1)
-    ]
+def _cut_at_seams(data: Array, starts: Array, ends: Array, origins: Array) -> tuple[Array, Array]:
+    """Cut the words in which a name may start or end: those with a capital or a number."""
+    initials = data[starts]
+    ends_in_letter = data[ends - 1] >= ord("A")
+    may_hold_name = among(initials, UPPER) | (among(initials, DIGITS) & ends_in_letter)
+    inner_capitals = np.flatnonzero((data[1:] - ord("A") < 26) & (data[:-1] > ord("Z")))
+    may_hold_name[starts.searchsorted(inner_capitals, "right") - 1] = True
+    hyphens = np.flatnonzero(data == ord("-"))
+    may_hold_name[starts.searchsorted(hyphens[data[hyphens + 1] - ord("A") < 26], "right") - 1] = (
+        True
+    )
+    chosen = np.flatnonzero(may_hold_name)
+    cuts = find_seams(EncodedWords(data, starts[chosen], ends[chosen] - starts[chosen]), origins)
+    following = starts.searchsorted(cuts)
+    return np.insert(starts, following, cuts), np.insert(ends, following - 1, cuts)
 
 
 def split_words(plain: bytes, origins: Array) -> Words:
@@ -182,8 +181,8 @@ def split_words(plain: bytes, origins: Array) -> Words:
     initials = data[starts]
     kept = np.ones(len(starts) + 1, bool)
     kept[_carried_on(data, starts, ends, initials)] = False
-    kept[_between_names(plain, starts, initials)] = True
-    starts, ends = np.append(starts[kept[:-1]], margin), np.append(ends[kept[1:]], margin)
+    starts, ends = _cut_at_seams(data, starts[kept[:-1]], ends[kept[1:]], origins)
+    starts, ends = np.append(starts, margin), np.append(ends, margin)
     size = len(starts) - MARGIN
 
     after_breaks = starts.searchsorted(np.flatnonzero(data == ord("\n")))

@@ -20,6 +20,7 @@ from idtools.formats.table import Table
 from idtools.formats.writer import as_text
 
 _LAYOUT = Layout(kinds=(Kind.WORDS, Kind.SPAN_TAGS), is_derived=True)
+_PARTINGS = 8
 
 
 class Marked(NamedTuple):
@@ -117,7 +118,9 @@ class _Laid:
 
 def _of_marked(items: Sequence[Marked], source: str, whole_lines: bool, has_markup: bool) -> Table:
     laid = _Laid(items, whole_lines, has_markup)
-    if parted := laid.parted():
+    for _ in range(_PARTINGS):  # a new space may join what the tokenizer had cut beside it
+        if not (parted := laid.parted()):
+            break
         laid = _Laid(parted, whole_lines, has_markup)
     starts, stops = laid.extents()
     for place in np.flatnonzero(starts == stops).tolist():

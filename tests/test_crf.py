@@ -201,3 +201,15 @@ def test_a_long_sentence_keeps_its_precision():
     emissions = np.tile(np.array([[1000.0, 1000.01, 0]], np.float32), (3000, 1))
     decoder = Decoder(labels, SCHEMES["bio"], np.full((4, 4), 0.5))
     assert set(decoder.best_paths(emissions, bounds_of([3000]))) == {1}
+
+
+@pytest.mark.parametrize("scheme_name", ["bio", "iob1", "bioes"])
+@pytest.mark.parametrize("noise", [1, 3, 8])
+def test_repairing_short_stretches_gives_the_best_path(scheme_name, noise):
+    scheme, random = SCHEMES[scheme_name], np.random.default_rng(noise)
+    decoder = Decoder.of_scheme(scheme.labels(["A", "B"]), scheme)
+    bounds = bounds_of(random.integers(1, 15, 500))
+    emissions = random.normal(0, noise, (bounds[-1], len(decoder.transitions) - 1))
+    emissions[random.random(bounds[-1]) < 0.6, 0] += 3 + 2 * noise
+    emissions = emissions.astype(np.float32)
+    assert (decoder.best_paths(emissions, bounds) == decoder._viterbi(emissions, bounds)).all()

@@ -5,6 +5,7 @@ Shapes: N words, K labels. Emissions are [N, K], flat over the block. Transition
 """
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import islice, pairwise
 from typing import NamedTuple
 
@@ -13,6 +14,10 @@ import numpy as np
 from idtools.core.arrays import Array, bounds_of, ranges
 from idtools.core.schemes import Scheme, legal_transitions
 from idtools.core.spans import continuations, segment_starts
+from idtools.core.tags import OUTSIDE, Tags
+
+LEAST_SCORE = -46.0  # for a log probability that is to serve as an emission
+_SURE_MARGIN = 8.0
 
 
 def _steps(bounds: Array) -> Iterator[Array]:
@@ -62,6 +67,7 @@ class Decoder:
     ) -> None:
         self._legal = legal_transitions(labels, scheme if mask else None)
         self.transitions = np.where(self._legal, transitions, -np.inf).astype(np.float32)
+        self._outside = labels.index(OUTSIDE) if OUTSIDE in labels else None
         self._mask_only = not transitions.any()
         self._continues = continuations(labels) & (scheme is not None)
 
@@ -85,8 +91,45 @@ class Decoder:
         if not legal.all():
             redone = np.flatnonzero(~np.logical_and.reduceat(legal, bounds[:-1]))
             words = ranges(bounds[redone], bounds[redone + 1])
-            path[words] = self._viterbi(emissions[words], bounds_of(np.diff(bounds)[redone]))
+            sentences = bounds_of(np.diff(bounds)[redone])
+            path[words] = self._repair(emissions[words], sentences, path[words], legal[words])
         return path
+
+    def _repair(self, emissions: Array, bounds: Array, greedy: Array, legal: Array) -> Array:
+        """Run Viterbi only on the stretches with an illegal step, between words that are surely O.
+
+        A path that retags such a word loses more than `_SURE_MARGIN` against the greedy one. So
+        the result is the best path, in each sentence where it loses less than that.
+        """
+        if self._outside is None:
+            return self._viterbi(emissions, bounds)
+        lowest = emissions[:, self._outside, None] - _SURE_MARGIN
+        is_sure = np.count_nonzero(emissions >= lowest, axis=1) == 1
+        is_edge = is_sure | np.roll(is_sure, 1)
+        is_edge[bounds[:-1]] = True
+        edges = np.append(np.flatnonzero(is_edge), len(greedy))
+        # A step into a sure word is the fault of the word before it.
+        faults = np.flatnonzero(~legal)
+        faulty = np.unique(edges.searchsorted(faults - is_sure[faults], "right") - 1)
+        path = greedy.copy()
+
+        def redo(starts: Array, stops: Array) -> None:
+            words = ranges(starts, stops)
+            path[words] = self._viterbi(emissions[words], bounds_of(stops - starts))
+
+        redo(edges[faulty], edges[faulty + 1])
+        words = np.arange(len(path))
+        losses = np.add.reduceat(emissions[words, greedy] - emissions[words, path], bounds[:-1])
+        if len(unproven := np.flatnonzero(~(losses < _SURE_MARGIN))):
+            redo(bounds[unproven], bounds[unproven + 1])
+        return path
+
+    @cached_property
+    def _ways_in(self) -> tuple[Array, Array]:
+        """The distinct columns of the transitions between words, and each label's among them."""
+        inner = self.transitions[:-1, :-1]
+        columns = Tags.of([column.tobytes().hex() for column in inner.T])
+        return inner[:, np.unique(columns.ids, return_index=True)[1]], columns.ids
 
     def _viterbi(self, emissions: Array, bounds: Array) -> Array:
         # Laid out step by step, longest sentence first, so that a step is a slice of long rows.
@@ -97,12 +140,13 @@ class Decoder:
             bounds_of(list(map(len, steps)))[1:-1],
             1,
         )
-        inner = self.transitions[:-1, :-1]
+        # Under a mask alone, most labels are reached in the same ways, which are searched once.
+        ways, way_of = self._ways_in
         best[0] += self.transitions[-1, :-1, None]
         for before, scores in pairwise(best):
-            reached = np.maximum.reduce(before[:, None, : scores.shape[1]] + inner[:, :, None])
+            reached = np.maximum.reduce(before[:, None, : scores.shape[1]] + ways[:, :, None])
             # Scores are kept near zero, or a long sentence would use up float32's digits.
-            scores += reached - np.maximum.reduce(reached)
+            scores += (reached - np.maximum.reduce(reached))[way_of]
         following = np.full(len(bounds) - 1, -1)  # the edge, until a sentence's last word is met
         chosen = []
         for scores in reversed(best):
@@ -124,9 +168,17 @@ class Decoder:
         return sweeps.before + emissions + sweeps.after - sweeps.totals(emissions, bounds)[:, None]
 
     def confidence(
-        self, emissions: Array, bounds: Array, path: Array, sweeps: Sweeps | None = None
+        self,
+        emissions: Array,
+        bounds: Array,
+        path: Array,
+        sweeps: Sweeps | None = None,
+        merged: Array | None = None,
     ) -> Array:
-        """For each word, the probability of its whole span; outside spans, that of its tag."""
+        """For each word, the probability of its whole span; outside spans, that of its tag.
+
+        The labels that `merged` marks count as one tag.
+        """
         if not len(path):
             return np.empty(0)
         before, after = sweeps = sweeps or self._sweeps(emissions, bounds)
@@ -147,6 +199,9 @@ class Decoder:
         left, right = starts[opens] - 1, lasts[closes] + 1
         enter[opens] = _log_sum(before[left] + emissions[left] + breaks.T[path[left + 1]])
         leave[closes] = _log_sum(after[right] + emissions[right] + breaks[path[right - 1]])
-        totals = sweeps.totals(emissions, bounds)[starts]
-        probability = np.exp(enter + inside + leave - totals).clip(max=1)
-        return np.repeat(probability, lasts - starts + 1)
+        totals = sweeps.totals(emissions, bounds)
+        probability = np.repeat(np.exp(enter + inside + leave - totals[starts]), lasts - starts + 1)
+        if merged is not None:
+            marginals = np.exp(before + emissions + after - totals[:, None])
+            probability = np.where(merged[path], marginals[:, merged].sum(1), probability)
+        return probability.clip(max=1)

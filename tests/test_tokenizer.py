@@ -85,7 +85,8 @@ def test_sentences(text, expected):
     "Heung-Min Al-Azhar PDI-P Covid-19 U-23 e-KTP hamba-Nya Sebelumnya Kenya Chechnya Ramadan "
     "Pyongyang Kusnadi Sukamaju Liputan6 TribunBali.com TRIBUN-MEDAN.COM 5G 1990an #SariDewi "
     "24/Pid.B/2023/PN.Jkt.Sel 11/POJK.03/2020 HK.01.07/MENKES/413/2020 90/PUU-XXI/2023 "
-    "contoh.com/Berita/7".split(),
+    "contoh.com/Berita/7 bit.ly/DaftarCPNS Sukaresmi Mekarjadi Antidiskriminasi Rusdan "
+    "macOS".split(),
 )
 @pytest.mark.parametrize("beside", ["ya", "dilansirAFP"])
 def test_names_and_numbers_that_stay_whole(token, beside):
@@ -113,6 +114,7 @@ def test_names_and_numbers_that_stay_whole(token, beside):
         "resmi|iPhone",
         "kata|Zorvan Quilbar|dan|Sari",
         "Nomor 7/PUU-XX/2022|.|Ia",
+        "Nomor 7/PUU-XX/2022|.|MK",
     ],
 )
 def test_names_are_cut_from_their_neighbours(pieces):
@@ -185,7 +187,8 @@ def test_datelines(dateline):
 @pytest.mark.parametrize(
     ("text", "dateline"),
     [
-        ("CONTOH.com - Prof. Sari tiba.", "CONTOH.com -"),
+        ("CONTOH.com - AKBP. Sari tiba.", "CONTOH.com -"),
+        ("CONTOH.com - Sari Dewi. Nama itu ramai.", "CONTOH.com -"),
         ("Contoh6.com, JakartaSari Dewi tiba.", "Contoh6.com , Jakarta"),
     ],
 )

@@ -32,7 +32,7 @@ def _dateline() -> re.Pattern[bytes]:
     return re.compile(
         rf"""["{OPENING_QUOTE}]?(?:
           (?:{place}(?:,[ ]*+{place})?[ ]*+,[ ]*+)?{outlet}(?:[ ]*+,[ ]*+{place})?{dash}(?![a-z])
-          (?P<town>[ ]*+[A-Z][A-Za-z]{{2,}}+(?:[ ][A-Z][A-Za-z]++){{0,2}}\.)?
+          (?P<town>[ ]*+[A-Z]{{3,}}+(?:[ ][A-Z]++){{0,2}}\.)?
         | {place}(?:,[ ]*+{place})?[ ]*+\((?:{outlet}|[A-Z]++)\){dash}[ ]
         | {DOMAIN},[ ](?:[A-Z][a-z]++|[A-Z]++\b)(?=[ ]?[A-Z"{OPENING_QUOTE}])
         | (?P<bare>{place}(?:,[ ]{place})?(?:[ ]{dash}|[ ]*+(?:--|{DASH})))
@@ -68,7 +68,7 @@ def _mark_datelines(words: Words, starts: Array, asides: Array) -> None:
         found = _dateline().match(words.plain, words.starts[first])
         if found and (on_top or not found["bare"]):
             stop = words.starts.searchsorted(found.end())
-            if found["town"] and not starts[stop]:  # a title, as in `CONTOH.com - Prof. Sari`
+            if found["town"] and not starts[stop]:  # a title, as in `CONTOH.com - AKBP. Sari`
                 stop = words.starts.searchsorted(found.start("town"))
             asides[first:stop] = Aside.DATELINE_IF_PLACE if found["bare"] else Aside.DATELINE
             starts[stop] |= not found["bare"]

@@ -62,6 +62,7 @@ JOINING_WORDS = (
     "jadi juga karena ke kembali kepada kini masih mulai oleh pada resmi saat sebagai sejak "
     "setelah sudah tak telah tidak untuk usai vs yang"
 )
+DOMAINS = "com co id net org tv info io gov edu biz me ly news"
 # Before a hyphen, the first of these are a part of the name, and the second are not.
 NAME_PREFIXES = "Ad Al An Ar As Ash Asy At Az Co El Jean Ke Saint"
 WORD_PREFIXES = "antar anti eks ex intra non pasca pra pro se"

@@ -1,13 +1,14 @@
 """Places inside a word where a name starts or ends: `PresidenPrabowo`, `Rusia-Ukraina`, `BPJS-nya`.
 
-A list of known words tells these apart from `iPhone`, `Ramadan` and `Soekarno-Hatta`.
+A list of known words tells these apart from `iPhone`, `Ramadan` and `Soekarno-Hatta`. Short pieces
+match that list by chance, so the rules ask for lengths. They were chosen on training text.
 """
 
 import re
 from collections.abc import Iterator
 from enum import IntEnum
 from functools import cache, lru_cache
-from itertools import chain, pairwise
+from itertools import chain, compress, pairwise
 
 import numpy as np
 
@@ -18,12 +19,15 @@ from idtools.core.tokenizer import lexicon
 
 _SHORTEST_WORD, _LONGEST_WORD = 5, 120
 _CLITICS = frozenset(b"nya lah pun".split())
+_PLACE_ENDINGS = frozenset(b"dalam jadi resmi".split())  # Telukdalam, Mekarjadi, Sukaresmi
 _JOINING_WORDS = frozenset(lexicon.JOINING_WORDS.encode().split())
 _NAME_PREFIXES = frozenset(lexicon.NAME_PREFIXES.encode().split())
 _WORD_PREFIXES = frozenset(lexicon.WORD_PREFIXES.encode().split())
 _ROMAN_NUMERALS = frozenset(lexicon.ROMAN_NUMERALS.encode().split())
 _ADDRESS = re.compile(rb"[#@]|https?:|www\.|.*[@/]")
-_DOMAIN_END = re.compile(rb"\.(?:co\.id|com|id|co|net|org|tv)(?:\.[a-z]{2})?", re.IGNORECASE)
+_DOMAIN_END = re.compile(
+    rb"(?i)\.(?:%b)(?:\.[a-z]{2})?" % lexicon.DOMAINS.replace(" ", "|").encode()
+)
 _SMALL_BRAND = rb"(?:iPhone|iOS|detikcom|detik[A-Z])"
 _PART = re.compile(
     rb"%b[a-z]*|[A-Z]+(?=[A-Z][a-z]{2})|[A-Z]*(?:(?!%b)[a-z'])+|[A-Z]+|\d+(?:[.,:]\d+)*"
@@ -65,14 +69,17 @@ def _glued_ending(name: bytes, ending: bytes) -> Evidence | None:
     Many places are two plain words, such as Sukamaju, but few end in a verb or a conjunction.
     """
     is_joining, is_verb = ending in _JOINING_WORDS, bool(_VERB.match(ending))
+    if name.lower() in _WORD_PREFIXES or (len(name) < 4 and not name.isupper()):
+        return None
     if not _is_known(name):
         if is_verb and len(ending) > 8:
             return Evidence.STRONG
-        is_long = len(name) > 3 and len(ending) > (2 if is_joining else 6)
-        return Evidence.WEAK if is_long else None
+        return Evidence.WEAK if len(ending) > (2 if is_joining else 6) else None
     if ending == b"nya":
-        return Evidence.STRONG if len(name) > 3 and not _is_common(name) else None
+        return None if _is_common(name) else Evidence.STRONG
     length = len(name + ending)
+    if ending in _PLACE_ENDINGS and len(name) < 8:
+        return None if _is_common(name) else Evidence.WEAK
     if is_joining:
         return Evidence.STRONG if len(ending) > 2 and length > 8 else Evidence.WEAK
     if is_verb or (len(name) > 7 and len(ending) > 4):
@@ -107,7 +114,7 @@ def _change_of_case(left: bytes, right: bytes) -> Evidence | None:
         is_word = left in _JOINING_WORDS or (len(left) > 3 and left in _known_words())
         if is_word or len(left) > 5:
             return Evidence.SCRAPED
-        return Evidence.WEAK if len(left) > 2 and _is_known(right) else None
+        return Evidence.WEAK if len(left) > 3 and _is_known(right) else None
     if right.islower():
         is_word = (
             right in _CLITICS or right in _JOINING_WORDS or (len(right) > 3 and _is_known(right))
@@ -132,7 +139,7 @@ def _parts(word: bytes) -> list[tuple[int, int]]:
         ending = word[end : min(edge for edge in edges if edge > end)]
         is_word = _is_common(ending) and not _is_known(word[end - 1 : end] + ending)
         if is_word or ending in _CLITICS or (ending in _JOINING_WORDS and _is_known(acronym[0])):
-            edges ^= {end} | ({end - 1} & edges - {acronym.start()})
+            edges = (edges - {end - 1}) | {end}
     return list(pairwise(sorted(edges)))
 
 
@@ -185,6 +192,8 @@ def _seams_around_domain(word: bytes, dot: int, end: int) -> Iterator[Seam]:
 def _seams_of(word: bytes) -> tuple[Seam, ...]:
     if _is_known(word) or _ADDRESS.match(word):
         return ()
+    if word.isalpha() and (word.istitle() or word.isupper()):  # most new words, so tried first
+        return (hidden,) if (hidden := _hidden_seam(word)) else ()
     if domain := _DOMAIN_END.search(word):
         return tuple(_seams_around_domain(word, *domain.span()))
     seams: list[Seam] = []
@@ -206,9 +215,9 @@ def find_seams(words: EncodedWords, origins: Array) -> Array:
     """Return the offsets, in order, at which to cut some words. Their texts start at `origins`."""
     words = words[(words.lengths >= _SHORTEST_WORD) & (words.lengths <= _LONGEST_WORD)]
     seams = list(map(_seams_of, words.lines().split()))
-    counts = np.fromiter(map(len, seams), np.int64, len(seams))
-    cuts, evidence = np.array(list(chain.from_iterable(seams)), np.int64).reshape(-1, 2).T
-    cuts = cuts + words.starts.repeat(counts)
+    rows = [(index, *seam) for index in compress(range(len(seams)), seams) for seam in seams[index]]
+    indices, cuts, evidence = np.array(rows, np.int64).reshape(-1, 3).T
+    cuts = cuts + words.starts[indices]
     texts = origins.searchsorted(cuts, "right")
     is_scraped = np.bincount(texts, evidence == Evidence.SCRAPED) > 0
     return cuts[(evidence != Evidence.WEAK) | is_scraped[texts]]

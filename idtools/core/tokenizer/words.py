@@ -10,15 +10,15 @@ import numpy as np
 from idtools.core.arrays import Array, bounds_of, ranges
 from idtools.core.encoded import CASE_BITS, KEY_BYTES, EncodedWords
 from idtools.core.tokenizer.characters import EXTENDER, SYMBOL
+from idtools.core.tokenizer.lexicon import DOMAINS
 from idtools.core.tokenizer.seams import find_seams
 
 UPPER, LOWER, DIGITS = string.ascii_uppercase, string.ascii_lowercase, string.digits
 ALPHANUMERIC = UPPER + LOWER + DIGITS
 MARGIN = 4  # rules may look this far past the last word, or before the first
-_DOMAINS = "com co id net org tv info io gov edu biz me ly news"
 _KNOTS = "-.,:/'`&@#$_" + EXTENDER
 DOMAIN = (
-    rf"(?:[\w-]{{1,63}}+\.){{1,4}}(?:{_DOMAINS.replace(' ', '|')}"
+    rf"(?:[\w-]{{1,63}}+\.){{1,4}}(?:{DOMAINS.replace(' ', '|')}"
     r"|COM|CO|ID|NET|ORG|Com)\b(?:\.(?:[a-z]{2}|ID)\b)?"
 )
 # Degrees and initials, without their last full stop: S.H, M.Si, Ph.D, a.n
@@ -32,13 +32,14 @@ _ADDRESS_END = r"(?:[!#-&*-;=?-Z_a-z~]{0,2000}[\w/])"
 _DOCUMENT_NUMBER = (
     r"(?=[\w./-]{0,60}?/[\w./-]{0,60}?(?<!\d)(?:19|20)\d\d(?!\d)|(?:19|20)\d\d/[A-Z]++[./])"
     r"(?=[\d./-]{0,60}+[A-Z])(?=[A-Z.-]{0,20}+\d)\w{1,20}+(?:[-/]\w{1,20}+"
-    r"|\.(?:\d++|(?<![\d])(?!(?:Ia|Dia|Ini|Itu|Hal|Di|Dan)\b)[A-Z][A-Za-z]{0,2}+)\b){1,20}+"
+    r"|\.(?:\d++|(?<!\d\.)(?!(?:Ia|Dia|Ini|Itu|Hal|Di|Dan)\b)[A-Z][A-Za-z]{0,2}+)\b){1,20}+"
 )
 _WORD = rf"""
       [A-Za-z]++(?:-[A-Za-z]++)*+(?![^ ])                # most, so tried first
     | (?:https?://|www\.){_ADDRESS_END}
     | [\w][\w.+-]{{0,63}}+@[\w-]{{1,63}}+(?:\.[a-z\d-]++)++
-    | {DOMAIN}(?:/(?![A-Z][A-Za-z]*+(?![-/\d_])){_ADDRESS_END})?  # not KOMPAS.com/Sari
+    | (?=[A-Z]){DOMAIN}(?=/[A-Z][A-Za-z]*+(?![-/\d_]))    # a photo credit: KOMPAS.com/Sari
+    | {DOMAIN}(?:/{_ADDRESS_END})?
     | [a-z]{{0,20}}+[A-Z]\w{{2,63}}+\.(?:com|co\.id)[A-Za-z]{{2}}\w*+  # with words glued on
     | {_DOCUMENT_NUMBER}
     | {DOTTED}
@@ -160,12 +161,9 @@ def _cut_at_seams(data: Array, starts: Array, ends: Array, origins: Array) -> tu
     initials = data[starts]
     ends_in_letter = data[ends - 1] >= ord("A")
     may_hold_name = among(initials, UPPER) | (among(initials, DIGITS) & ends_in_letter)
-    inner_capitals = np.flatnonzero((data[1:] - ord("A") < 26) & (data[:-1] > ord("Z")))
+    capitals = np.flatnonzero(among(data, UPPER))
+    inner_capitals = capitals[among(data[capitals - 1], LOWER + "-")]
     may_hold_name[starts.searchsorted(inner_capitals, "right") - 1] = True
-    hyphens = np.flatnonzero(data == ord("-"))
-    may_hold_name[starts.searchsorted(hyphens[data[hyphens + 1] - ord("A") < 26], "right") - 1] = (
-        True
-    )
     chosen = np.flatnonzero(may_hold_name)
     cuts = find_seams(EncodedWords(data, starts[chosen], ends[chosen] - starts[chosen]), origins)
     following = starts.searchsorted(cuts)

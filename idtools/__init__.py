@@ -8,6 +8,7 @@ from idtools.core.presets import DEFAULT_MODEL
 from idtools.core.version import VERSION
 
 if TYPE_CHECKING:
+    from collections.abc import Iterable
     from os import PathLike
 
     from idtools.engine.tagger import Tagger
@@ -18,6 +19,7 @@ __version__ = VERSION
 def load(
     name: str | PathLike[str] = DEFAULT_MODEL,
     *others: str | PathLike[str],
+    types: str | Iterable[str] | None = None,
     screen: str | PathLike[str] | None = None,
     screen_confidence: float | None = None,
     device: str = "cpu",
@@ -32,6 +34,6 @@ def load(
     from idtools.engine.placement import Placement
     from idtools.jobs.choice import Choice
 
-    return Choice((name, *others), screen, screen_confidence).load(
-        Placement(device, precision, threads)
-    )
+    chosen = None if types is None else (types,) if isinstance(types, str) else tuple(types)
+    choice = Choice((name, *others), screen, screen_confidence, chosen)
+    return choice.load(Placement(device, precision, threads))

@@ -2,7 +2,8 @@
 
 import random
 import zlib
-from itertools import pairwise
+from itertools import pairwise, product
+from string import ascii_lowercase
 
 import numpy as np
 import pytest
@@ -16,7 +17,7 @@ from idtools.core.machine import cgroup_quotas
 from idtools.engine.batching import cut_windows
 from idtools.engine.cpu import CpuTagger
 from idtools.engine.cuda.batches import SIZES, TILE, PackedSubwords
-from idtools.engine.features import Vocabulary, feature_keys
+from idtools.engine.features import RESERVED_ROWS, Vocabulary, feature_keys
 from idtools.engine.packing import Packing, summed_rows
 from idtools.engine.runtime import Graph
 from idtools.engine.subwords import PaddedSubwords, Subwords
@@ -206,3 +207,12 @@ def test_cgroup_quotas(tmp_path, membership, files, expected):
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(text)
     assert cgroup_quotas(tmp_path / "membership", tmp_path) == expected
+
+
+def test_features_that_share_a_slot_each_have_a_row():
+    words = ["kata" + "".join(letters) for letters in product(ascii_lowercase, repeat=3)]
+    keys = np.unique(feature_keys(words)[:, 0])
+    assert len(np.unique(keys >> 12)) < len(keys)
+    vocabulary = Vocabulary(np.append(np.zeros(RESERVED_ROWS, np.uint32), keys))
+    assert (vocabulary.keys[vocabulary.rows(words)[:, 0]] == feature_keys(words)[:, 0]).all()
+    assert not vocabulary.rows([f"lain{word}" for word in words])[:, 0].any()

@@ -10,11 +10,15 @@ from idtools.formats.model_folder import FORMAT_VERSION
 from idtools.training.recipe import TAGGERS
 
 STORED = Path(__file__).parent / "stored"
+MODELS = [*((1, architecture) for architecture in TAGGERS), (2, "compact")]
+
+
+def test_the_newest_format_is_stored():
+    assert MODELS[-1][0] == FORMAT_VERSION
 
 
 @pytest.mark.parametrize("precision", ["int8", "fp32"])
-@pytest.mark.parametrize("architecture", TAGGERS)
-@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
+@pytest.mark.parametrize(("version", "architecture"), MODELS)
 def test_it_tags_as_it_did(version, architecture, precision):
     folder = STORED / f"models-{version}" / architecture
     groups = folder.with_suffix(".tagged").read_text("utf-8").strip().split("\n\n")

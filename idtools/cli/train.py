@@ -74,7 +74,8 @@ def _fractions(
 @click.option(
     "--init",
     metavar="MODEL",
-    help="Start from this tagger, of any language or task. Other labels get a fresh head.",
+    help="Start from this tagger, of any language or task. Other labels get a fresh head. "
+    "A few sentences for a bundled model correct only the names that it gets wrong.",
 )
 @click.option(
     "--encoder",
@@ -190,7 +191,10 @@ def main(
     )
 
     from idtools.cli.recipes import chosen_recipe
+    from idtools.core.errors import listed
+    from idtools.engine.chosen_types import ALL
     from idtools.engine.placement import Placement
+    from idtools.engine.tagger import Tagger
     from idtools.formats.reader import Reader
     from idtools.formats.sink import open_output
     from idtools.formats.source import source_name
@@ -215,6 +219,12 @@ def main(
         reader = Reader(format_name, encoding, token_column)
         return read_corpus([(source_name(path), reader.tables(path)) for path in paths], tag_column)
 
+    def load_teacher(name: str) -> Tagger:
+        """It teaches the types that it shows by default, unless the gold has others too."""
+        choice = Choice((name,), screen, screen_confidence)
+        has_others = gold and gold.classes_not_in(choice.shown_types())
+        return replace(choice, types=(ALL,) if has_others else None).load(placement)
+
     gold = None
     with suppress(NoSentences) if may_lack_gold else nullcontext():
         gold = read(*files) if files else None
@@ -222,6 +232,19 @@ def main(
         complain(
             "stdin is empty, so it learns from the teachers alone: say < /dev/null if so meant"
         )
+    if gold and earlier and recipe.corrections is None and not (teachers or is_experiment):
+        from idtools.training.corrections import could_correct
+
+        if could_correct(gold, earlier):
+            if lacking := gold.classes_not_in(earlier.manifest.types):
+                complain(
+                    f"{recipe.init} has no {listed(lacking)}, so it will learn these few sentences "
+                    "and forget much else: to correct it, use its own types (see id-convert --map)"
+                )
+            else:
+                recipe, _ = chosen_recipe(
+                    recipe_name, settings, embed, options_given, may_correct=True
+                )
     dev_corpus = read(dev) if dev else None
     if not gold and (recipe.fraction < 1 or len(fractions) > 1 or (seeds and not (dev or test))):
         raise click.UsageError(
@@ -229,7 +252,7 @@ def main(
         )
     placement = Placement(device, threads=threads)
     placement.card(is_heavy=False)  # a missing card is known before any work
-    taggers = [Choice((name,), screen, screen_confidence).load(placement) for name in teachers]
+    taggers = [load_teacher(name) for name in teachers]
     gold = gold or Corpus.empty(bool(taggers[0].scheme))
     text = (table for path in unlabelled for table in Reader(encoding=encoding).tables(path))
     setting = Setting(taggers, text, earlier, placement, verbose or sys.stderr.isatty(), complain)

@@ -28,6 +28,11 @@ class Block:
         """The tokens as bytes, where they came that way."""
         return None
 
+    @property
+    def document_bounds(self) -> Array:
+        """The first token of each document, and the end. In columns, each sentence stands alone."""
+        return self.bounds
+
     @staticmethod
     def of(sentences: Iterable[Sequence[str]]) -> "Block":
         filled = [sentence for sentence in sentences if len(sentence)]

@@ -14,7 +14,7 @@ import numpy as np
 from idtools.core.arrays import Array, bounds_of, ranges
 from idtools.core.schemes import Scheme, legal_transitions
 from idtools.core.spans import continuations, segment_starts
-from idtools.core.tags import OUTSIDE, Tags
+from idtools.core.tags import OUTSIDE
 
 LEAST_SCORE = -46.0  # for a log probability that is to serve as an emission
 _SURE_MARGIN = 8.0
@@ -127,9 +127,8 @@ class Decoder:
     @cached_property
     def _ways_in(self) -> tuple[Array, Array]:
         """The distinct columns of the transitions between words, and each label's among them."""
-        inner = self.transitions[:-1, :-1]
-        columns = Tags.of([column.tobytes().hex() for column in inner.T])
-        return inner[:, np.unique(columns.ids, return_index=True)[1]], columns.ids
+        ways, way_of = np.unique(self.transitions[:-1, :-1], axis=1, return_inverse=True)
+        return np.ascontiguousarray(ways), way_of.ravel()
 
     def _viterbi(self, emissions: Array, bounds: Array) -> Array:
         # Laid out step by step, longest sentence first, so that a step is a slice of long rows.

@@ -34,6 +34,10 @@ class Located(Block):
     def encoded(self) -> EncodedWords:
         raise NotImplementedError
 
+    @property
+    def document_bounds(self) -> Array:
+        return self.bounds[self.text_bounds]
+
     def locate(self, firsts: Array, stops: Array) -> tuple[Array, Array, Array]:
         """For some ranges of tokens: each one's text, and its start and end there."""
         raise NotImplementedError

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import compress, count
 
 import numpy as np
@@ -19,6 +20,7 @@ _SUFFIXED = re.compile(r"([A-Za-z]{2,})[-_]([BIES])")
 _OUTSIDE_SHARE = 0.2
 
 
+@lru_cache(1024)  # a table of legal transitions asks for each label many times
 def split_tag(tag: str) -> tuple[str, str]:
     """The prefix and the type of a span tag: `b-per` gives `B` and `PER`."""
     if tag.upper() == OUTSIDE:

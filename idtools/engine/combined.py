@@ -8,13 +8,12 @@ import numpy as np
 
 from idtools.core.arrays import Array, ranges
 from idtools.core.block import Block
-from idtools.core.decoder import Decoder
+from idtools.core.decoder import LEAST_SCORE, Decoder
 from idtools.core.errors import ModelError, listed
-from idtools.engine.tagger import AnyBlock, Tagger
+from idtools.engine.tagger import AnyBlock, Tagger, WrappingTagger
 
 # Around a doubtful word: how many on each side the slow model reads, and how many it may retag.
 _READ, _RETAGGED = 5, 2
-_LEAST_SCORE = -46.0
 
 
 def check_alike(taggers: Sequence[Tagger]) -> None:
@@ -25,12 +24,12 @@ def check_alike(taggers: Sequence[Tagger]) -> None:
             raise ModelError(f"{cause} ({listed(first.labels)})", tagger.folder.path)
 
 
-class _Combined(Tagger):
+class _Combined(WrappingTagger):
     """It has the first one's folder, precision and order of labels."""
 
     def __init__(self, members: Sequence[Tagger]) -> None:
         check_alike(members)
-        super().__init__(members[0].folder, members[0].precision)
+        super().__init__(members[0])
 
     def _order(self, member: Tagger) -> list[int]:
         return [member.labels.index(label) for label in self.labels]
@@ -109,6 +108,6 @@ class Screened(_Combined):
             if len(words):
                 # Marginals, as the model's own transitions have no place in the screen's CRF.
                 second = self._model.decoder.log_marginals(emissions, doubts.bounds)
-                second = second[doubts.is_retagged].clip(min=_LEAST_SCORE)
+                second = second[doubts.is_retagged].clip(min=LEAST_SCORE)
                 merged[words] = (merged[words] + second) / 2
             yield doubts.whole, merged

@@ -101,19 +101,27 @@ def feature_keys(words: list[str]) -> Array:
     return np.where(hashes == 0, 0, mixed >> np.uint64(32)).astype(np.uint32)
 
 
-def slots_of(keys: Array) -> Array:
+def _slots_of(keys: Array) -> Array:
     return keys >> (32 - _SLOT_BITS)
 
 
 class Vocabulary:
-    """Finds the row of each feature. `keys` has each row's key; no two of them share a slot."""
+    """Finds the row of each feature. `keys` has each row's key."""
 
     def __init__(self, keys: Array) -> None:
         self.keys = keys
+        rows, slots = np.arange(BLANK_ROW, len(keys), dtype=np.int32), _slots_of(keys[BLANK_ROW:])
         self._row_at = np.zeros(1 << _SLOT_BITS, np.int32)
-        self._row_at[slots_of(keys[BLANK_ROW:])] = np.arange(BLANK_ROW, len(keys))
+        self._row_at[slots[::-1]] = rows[::-1]
+        # Of the keys that share a slot, the commonest has it, and the others are searched for.
+        displaced = rows[self._row_at[slots] != rows]
+        self._displaced_rows = np.append(BLANK_ROW, displaced[keys[displaced].argsort()])
+        self._displaced_keys = keys[self._displaced_rows]
 
     def rows(self, words: list[str]) -> Array:
         keys = feature_keys(words)
-        found = self._row_at.take(slots_of(keys))
-        return np.where(self.keys.take(found) == keys, found, np.arange(FEATURES, dtype=np.int32))
+        rows = self._row_at.take(_slots_of(keys))
+        is_taken = (self.keys.take(rows) != keys) & (rows > 0)
+        positions = self._displaced_keys.searchsorted(keys[is_taken])
+        rows[is_taken] = self._displaced_rows.take(positions, mode="clip")
+        return np.where(self.keys.take(rows) == keys, rows, np.arange(FEATURES, dtype=np.int32))

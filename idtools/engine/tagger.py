@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 Item = TypeVar("Item", bound=Sized)
 AnyBlock = TypeVar("AnyBlock", bound=Block)
 Result = TypeVar("Result")
+HIDDEN_POS_TAG = "_"  # in place of a tag that --types leaves out
 _BLOCK_WORDS = 1 << 15
 _BLOCK_CHARACTERS = 1 << 18
 
@@ -77,7 +78,9 @@ class Labeller(ABC):
 
         if self.scheme:
             return trimmed(Spans.read(prediction.tags, block.bounds), block.encoded)
-        return Spans.of_words(prediction.tags, block.bounds)
+        tags = prediction.tags
+        is_shown = tags.spread([name != HIDDEN_POS_TAG for name in tags.names], bool)
+        return Spans.of_words(tags, block.bounds).where(is_shown)
 
     def mentions(self, block: "Located", prediction: Prediction) -> "Mentions":
         from idtools.core.mentions import find_mentions
@@ -89,6 +92,7 @@ class Tagger(Labeller):
     def __init__(self, folder: ModelFolder, precision: str) -> None:
         self.folder, self.precision, self.fingerprint = folder, precision, folder.fingerprint
         self.labels, self.scheme = folder.manifest.labels, folder.scheme
+        self.types = folder.manifest.types  # those that it shows
         transitions = folder.tensor("crf.transitions")
         if len(transitions) != len(self.labels) + 1:
             cause = "its manifest and its weights differ in their number of labels"
@@ -138,6 +142,16 @@ class Tagger(Labeller):
         tagged = self.tag_blocks(_in_blocks(listed), confidence=True)
         found = (entities for block, guess in tagged for entities in _entities(block, guess))
         return [next(found) if len(sentence) else [] for sentence in listed]
+
+
+class WrappingTagger(Tagger):
+    """A tagger that gets its scores from another, and starts with that one's labels and decoder."""
+
+    def __init__(self, inner: Tagger) -> None:
+        self._inner = inner
+        self.folder, self.precision = inner.folder, inner.precision
+        self.fingerprint, self.decoder = inner.fingerprint, inner.decoder
+        self.labels, self.scheme, self.types = inner.labels, inner.scheme, inner.types
 
 
 def _in_groups(items: Iterable[Item], budget: int) -> Iterator[list[Item]]:

@@ -12,8 +12,9 @@ from safetensors import SafetensorError, safe_open
 from idtools.core.arrays import Array
 from idtools.core.errors import ModelError, first_line
 from idtools.core.schemes import SCHEMES, Scheme
+from idtools.core.tags import split_tag
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
 WEIGHTS = "weights.safetensors"
 GRAPH = "int8.onnx"
@@ -39,6 +40,26 @@ class Manifest:
     training: dict[str, Any] = field(default_factory=dict)  # recipe, seed, data hashes, dev score
     files: dict[str, dict[str, Any]] = field(default_factory=dict)  # each one's size and SHA-256
     format_version: int = FORMAT_VERSION
+
+    @property
+    def types(self) -> list[str]:
+        """Its entity types, or its POS tags."""
+        if not self.scheme:
+            return sorted(self.labels)
+        return sorted({split_tag(label)[1] for label in self.labels} - {""})
+
+    @property
+    def default_types(self) -> list[str]:
+        """The types that it shows unless the user chooses."""
+        return sorted(self.network.get("default_types", self.types))
+
+    @property
+    def writes_bio(self) -> bool:
+        return self.network.get("bio_output", False)
+
+    @property
+    def uses_document(self) -> bool:
+        return self.network.get("document_context", False)
 
 
 def refuse_pickles(path: Path) -> None:

@@ -34,10 +34,15 @@ class Table(Block):
     document_markers: Sequence[int] = ()  # counted as `rows` are
     headers: Sequence[int] = ()
     first_line: int = 1  # of `text`, where that is the source's own
+    record_bounds: Array | None = None  # in tokens, where it was made of records
 
     @property
     def encoded(self) -> EncodedWords:
         return self.words
+
+    @property
+    def document_bounds(self) -> Array:
+        return self.bounds if self.record_bounds is None else self.record_bounds
 
     # Tagging needs none of these three, and they would cost more than the rest of reading.
     @cached_property

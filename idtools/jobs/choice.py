@@ -5,6 +5,8 @@ import os
 from dataclasses import dataclass, replace
 
 from idtools.core.presets import Unnamed
+from idtools.engine.chosen_types import WithChosenTypes, choose_types
+from idtools.engine.document_context import WithDocumentContext
 from idtools.engine.loading import load_folder
 from idtools.engine.placement import Placement
 from idtools.engine.tagger import Tagger
@@ -19,6 +21,7 @@ class Choice:
     names: tuple[Name, ...]
     screen: Name | None = None
     confidence: float | None = None  # under which the screen passes a word on
+    types: tuple[str, ...] | None = None  # to show; by default, those that the manifest names
 
     def __post_init__(self) -> None:
         if self.confidence is not None and not (self.screen and 0 <= self.confidence <= 1):
@@ -28,11 +31,20 @@ class Choice:
     def _least_confidence(self) -> float:
         return _USUAL_CONFIDENCE if self.confidence is None else self.confidence
 
+    def shown_types(self) -> list[str]:
+        """Return the types that the models show, or raise `UnknownType`. It loads no weights."""
+        folders = (ModelFolder(find_model(name)) for name in (*self.names, self.screen) if name)
+        return sorted(
+            {type_ for folder in folders for type_ in choose_types(folder.manifest, self.types)}
+        )
+
     def fingerprint(self) -> str:
         """Differs between any two choices that could tag differently."""
         own = [ModelFolder(find_model(name)).fingerprint for name in self.names]
         if self.screen:
             own += [Choice((self.screen,)).fingerprint(), str(self._least_confidence)]
+        if self.types and (types := self.shown_types()) != replace(self, types=None).shown_types():
+            own += ["types:", *types]
         return hashlib.sha256(" ".join(own).encode()).hexdigest() if own[1:] else own[0]
 
     def for_workers(self) -> "Choice":
@@ -46,14 +58,25 @@ class Choice:
             self, names=tuple(map(whole, self.names)), screen=self.screen and whole(self.screen)
         )
 
+    def _load_one(self, name: Name, placement: Placement) -> Tagger:
+        tagger = load_folder(find_model(name), placement)
+        manifest = tagger.folder.manifest
+        if manifest.uses_document:
+            tagger = WithDocumentContext(tagger)
+        types = choose_types(manifest, self.types)
+        if types != manifest.types or manifest.writes_bio:
+            tagger = WithChosenTypes(tagger, types, manifest.writes_bio)
+        return tagger
+
     def load(self, placement: Placement) -> Tagger:
-        tagger, *others = members = [load_folder(find_model(own), placement) for own in self.names]
+        tagger, *others = members = [self._load_one(name, placement) for name in self.names]
         if others or self.screen:
             from idtools.engine.combined import Ensemble, Screened
 
             tagger = Ensemble(members) if others else tagger
             if self.screen:
-                screen = load_folder(find_model(self.screen), placement)
+                screen = self._load_one(self.screen, placement)
                 tagger = Screened(tagger, screen, self._least_confidence)
+        if others or self.screen or self.types:
             tagger.fingerprint = self.fingerprint()
         return tagger

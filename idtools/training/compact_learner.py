@@ -8,7 +8,7 @@ import torch
 
 from idtools.core.arrays import Array
 from idtools.core.block import Block
-from idtools.engine.features import FEATURES, RESERVED_ROWS, Vocabulary, feature_keys, slots_of
+from idtools.engine.features import FEATURES, RESERVED_ROWS, Vocabulary, feature_keys
 from idtools.engine.packing import Packing
 from idtools.neural.compact import CompactNetwork
 from idtools.training.int8_compact import int8_compact
@@ -17,6 +17,7 @@ from idtools.training.learner import Learner, Start, batches_in
 _ONE_BATCH = 1 << 16
 # In a larger corpus, a feature seen once is better learnt as an unknown one.
 _WORDS_TO_DROP_SINGLETONS = 300_000
+_NAME_FAVOUR = 5
 
 
 def _count_features(text: Block, limit: int) -> tuple[Array, Array]:
@@ -37,11 +38,11 @@ def _count_features(text: Block, limit: int) -> tuple[Array, Array]:
     keys, inverse = np.unique(features, return_inverse=True)
     counts = np.bincount(inverse.ravel(), np.outer(weights, shares).ravel())
     least = 2 if len(text.tokens) > _WORDS_TO_DROP_SINGLETONS else 1
-    counts[keys == 0] = np.inf  # no feature at all: it has the blank row, and keeps its slot
-    order = np.argsort(-counts, kind="stable")
-    order = order[counts[order] >= least]
-    # Of features that share a slot, the commonest keeps it.
-    order = order[np.sort(np.unique(slots_of(keys[order]), return_index=True)[1])]
+    # A rare name can be learnt only through its own row, whereas a rare affix has shorter ones.
+    is_name = np.isin(keys, features[[word[:1].isupper() for word in words], 0])
+    worth = np.where(is_name, _NAME_FAVOUR * counts, counts)
+    order = np.argsort(-worth, kind="stable")
+    order = order[worth[order] >= least]
     order = order[keys[order] != 0][: limit - RESERVED_ROWS]
     return (
         np.concatenate([np.zeros(RESERVED_ROWS, np.uint32), keys[order]]),
@@ -54,7 +55,7 @@ def compact_learner(start: Start) -> Learner:
     keys, counts = _count_features(start.lessons.examples, recipe.rows)
     if start.earlier:  # its features keep their rows, and are known too well to hide
         known = start.earlier.tensor("keys")
-        is_new = ~np.isin(slots_of(keys), slots_of(known))
+        is_new = ~np.isin(keys, known)
         keys, counts = np.append(known, keys[is_new]), np.append(known + np.inf, counts[is_new])
     network = CompactNetwork(
         start.legal, len(keys), recipe.dimension, recipe.width, recipe.dilations, recipe.dropout

@@ -67,6 +67,12 @@ class Corpus:
         """Its span types, or its opaque tags."""
         return sorted((self.spans().types if self.marks_spans else self.tags).counts())
 
+    def classes_not_in(self, known: Iterable[str]) -> list[str]:
+        """Span types match in any case, and opaque tags exactly."""
+        fold = str.casefold if self.marks_spans else str
+        folded = set(map(fold, known))
+        return [name for name in self.classes() if fold(name) not in folded]
+
 
 def read_corpus(files: Iterable[tuple[str, Iterable[Table]]], tag_column: str | None) -> Corpus:
     """`files` has each file's name and tables."""
@@ -130,6 +136,12 @@ def gold_examples(corpus: Corpus, targets: Targets) -> Examples:
     return Examples(corpus.block.tokens, corpus.block.bounds, rows)
 
 
+def as_corpus(examples: Examples, targets: Targets, source: str) -> Corpus:
+    tags = Tags(targets.labels, targets.likeliest[examples.rows])
+    known = tags.with_unknown(examples.rows == targets.unknown)
+    return Corpus(source, examples, known, bool(targets.scheme))
+
+
 def hold_out(
     examples: Examples, targets: Targets, source: str, limit: int = _MAX_DEV_SENTENCES
 ) -> tuple[Examples, Corpus]:
@@ -138,9 +150,5 @@ def hold_out(
         raise DataError("one sentence is too few to set some aside: give --dev", source)
     order = np.random.default_rng(0).permutation(len(examples))
     size = min(max(round(_DEV_SHARE * len(order)), 1), limit)
-    dev = examples.take(np.sort(order[:size]))
-    tags = Tags(targets.labels, targets.likeliest[dev.rows])
-    corpus = Corpus(
-        source, dev, tags.with_unknown(dev.rows == targets.unknown), bool(targets.scheme)
-    )
-    return examples.take(np.sort(order[size:])), corpus
+    dev = as_corpus(examples.take(np.sort(order[:size])), targets, source)
+    return examples.take(np.sort(order[size:])), dev

@@ -1,6 +1,7 @@
 """A trained network to the files of a model folder, its int8 graph among them."""
 
 import logging
+import shutil
 import warnings
 from collections import Counter
 from collections.abc import Sequence
@@ -76,6 +77,9 @@ def export(learner: Learner, manifest: Manifest, sample: Sequence[Block], folder
     for name, text in learner.files.items():
         (folder / name).write_text(text, "utf-8")
     settings = manifest.network | network.settings() | learner.settings
-    network.restore(stored)
-    _trace(learner.to_int8(sample), folder / GRAPH)
+    if isinstance(learner.to_int8, Path):
+        shutil.copyfile(learner.to_int8, folder / GRAPH)
+    else:
+        network.restore(stored)
+        _trace(learner.to_int8(sample), folder / GRAPH)
     write_manifest(folder, replace(manifest, network=settings))

@@ -18,6 +18,7 @@ from idtools.engine.placement import Placement
 from idtools.formats.model_folder import Manifest, ModelFolder
 from idtools.neural.device import CPU, Device
 from idtools.training.augment import augment
+from idtools.training.corrections import correcting_learner
 from idtools.training.curve import Curve, write_curve
 from idtools.training.export import export
 from idtools.training.learner import Learner, Start
@@ -71,7 +72,11 @@ class Run:
 
 
 def learner_for(start: Start) -> Learner:
-    return resolve_name(_LEARNERS[start.recipe.architecture])(start).on(start.device)
+    recipe = start.recipe
+    build = (
+        correcting_learner if recipe.corrections else resolve_name(_LEARNERS[recipe.architecture])
+    )
+    return build(start).on(start.device)
 
 
 def _calibration_sample(learner: Learner, lessons: Lessons, recipe: Recipe) -> list[Block]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
+from pathlib import Path
 from typing import Any, Self
 
 import torch
@@ -82,7 +83,8 @@ class Learner(Trainee):
 
     network: Network
     front_end: MeasuringFrontEnd
-    to_int8: Callable[[Sequence[Block]], Exportable]  # given a sample
+    # What makes its graph from a sample, or an earlier graph that still holds.
+    to_int8: Callable[[Sequence[Block]], Exportable] | Path
     settings: dict[str, Any] = field(default_factory=dict)  # for the manifest
     files: dict[str, str] = field(default_factory=dict)  # for the model folder
     tables: dict[str, Array] = field(default_factory=dict)  # for its front end

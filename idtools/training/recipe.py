@@ -41,6 +41,9 @@ class Recipe:
     mask: bool = True  # forbid the transitions that the scheme does
     seed: Count = 1
     fraction: Annotated[float, Meta(gt=0, le=1)] = 1.0  # of the gold sentences
+    default_types: tuple[str, ...] = ()  # what id-tag shows without --types; empty means all
+    bio_output: bool = False  # have id-tag write BIO, whichever scheme the model learns
+    document_context: bool = False  # let a word's other mentions in its record settle doubts
     init: str | None = None  # a model to start from
     frozen: tuple[str, ...] = ()  # parts of the network, by the names of their weights
 
@@ -89,6 +92,8 @@ class Recipe:
         tuple[Annotated[int, Meta(ge=1, le=64)], ...], Meta(min_length=1, max_length=16)
     ] = (1, 2, 4)
     forgetting: Rate = 1.0  # a feature seen n times is hidden with chance this / (this + n)
+    # Train only the words that the `init` model gets wrong. By default, if the corpus is small.
+    corrections: bool | None = None
 
     # BiLSTM-CRF and HSA.
     embeddings: tuple[Embedding, ...] = ()
@@ -158,6 +163,9 @@ _COMPACT_STUDENT = replace(
     headline_rate=0.1,
     unsettled_share=0.75,
 )
+_CORRECTIONS = replace(
+    _COMPACT, head="softmax", epochs=60, learning_rate=0.03, weight_decay=0.3, case_rate=0.15
+)
 
 
 def recipe_for(architecture: str, distilled: bool = False, **choices: Any) -> Recipe:
@@ -168,6 +176,8 @@ def recipe_for(architecture: str, distilled: bool = False, **choices: Any) -> Re
             _COMPACT_STUDENT if architecture == "compact" else defaults,
             head="crf" if choices.get("vote") else "softmax",
         )
+    if choices.get("corrections"):
+        defaults = _CORRECTIONS
     if choices.get("epochs") is None and architecture in TAGGERS:
         defaults = replace(defaults, min_steps=200)
     given = {name: value for name, value in choices.items() if value is not None}

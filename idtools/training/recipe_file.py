@@ -24,13 +24,15 @@ from idtools.training.recipe import (
 )
 
 PRETRAINED = ("vectors", "charlm", "bilm", "transformer")
-_COMMON = {"architecture", "scheme", "mask", "seed", "fraction", "epochs", "gold_share"}
+_COMMON = {"architecture", "scheme", "seed", "fraction", "epochs", "gold_share"}
+_DECODING = {"default_types", "bio_output", "document_context", "mask"}  # kept in the manifest
+OF_FULL_TRAINING = {"head", "scheme", "fraction", "frozen", "rows", "forgetting"}
 _OF_STUDENTS = {"vote", "min_confidence"}
 _HSA = {"hops", "character_global", "character_local", "word_global", "word_local"}
 _STACK = {"embeddings", "layers", "hidden", "word_dropout", "lm_weight", "vocabulary"}
 _OWN_KEYS = {
     "transformer": {"encoder", "first_freeze", "frozen_share"},
-    "compact": {"rows", "dimension", "width", "dilations", "forgetting"},
+    "compact": {"rows", "dimension", "width", "dilations", "forgetting", "corrections"},
     "bilstm-crf": _STACK,
     "hsa": _STACK | _HSA,
     **{name: {"template", "l1", "l2"} for name in CLASSIC},
@@ -54,7 +56,9 @@ def _names(kind: type) -> set[str]:
 def _keys_of(architecture: str) -> set[str]:
     shared = _names(Recipe).difference(*_OWN_KEYS.values())
     return _OWN_KEYS[architecture] | (
-        _COMMON | _OF_STUDENTS | NO_AUGMENTATION.keys() if architecture in CLASSIC else shared
+        _COMMON | _DECODING | _OF_STUDENTS | NO_AUGMENTATION.keys()
+        if architecture in CLASSIC
+        else shared
     )
 
 
@@ -177,7 +181,14 @@ def compose(
             raise Misfit(f"the {name} of the --init model is {shape[name]}, not {choices[name]}")
     if earlier and choices.get("encoder"):
         raise Misfit("--init brings its own encoder: leave out --encoder")
+    if choices.get("corrections") and (distilled or not earlier):
+        raise Misfit("corrections need --init, and do not go with --teacher")
     values = shape | dict(choices)
+    if earlier and choices.get("corrections"):
+        if extra := choices.keys() & OF_FULL_TRAINING:
+            raise Misfit(f"{listed(extra)}: not with corrections, which keep the model as it is")
+        kept = _DECODING & earlier.network.keys()
+        values = _checked({key: earlier.network[key] for key in kept}, "--init") | values
     architecture = values.pop("architecture", "transformer")
     given = values.keys() | ({"embeddings"} if added else set())
     if extra := given - _keys_of(architecture):

@@ -1,14 +1,15 @@
 """From corpora and a recipe to a model folder."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from idtools.core.block import Block
-from idtools.core.errors import listed
+from idtools.core.errors import IdtoolsError, listed
 from idtools.core.version import VERSION
 from idtools.engine.architectures import ARCHITECTURES
+from idtools.engine.chosen_types import UnknownType, choose_types
 from idtools.engine.placement import USUAL, Placement
 from idtools.engine.tagger import Tagger
 from idtools.formats.model_folder import Manifest, ModelFolder
@@ -48,13 +49,20 @@ def record_of(recipe: Recipe, lessons: Lessons, setting: Setting) -> dict[str, A
 
 
 def manifest_of(recipe: Recipe, lessons: Lessons, setting: Setting) -> Manifest:
-    return Manifest(
-        recipe.architecture,
-        lessons.targets.labels,
-        lessons.targets.scheme.name if lessons.targets.scheme else None,
-        {} if recipe.mask else {"mask": False},
-        record_of(recipe, lessons, setting),
-    )
+    targets = lessons.targets
+    scheme = targets.scheme.name if targets.scheme else None
+    record = record_of(recipe, lessons, setting)
+    manifest = Manifest(recipe.architecture, targets.labels, scheme, {}, record)
+    decoding: dict[str, Any] = {}
+    if not recipe.mask:
+        decoding["mask"] = False
+    decoding |= {key: True for key in ("bio_output", "document_context") if getattr(recipe, key)}
+    if recipe.default_types:
+        try:
+            decoding["default_types"] = choose_types(manifest, recipe.default_types)
+        except UnknownType as error:
+            raise IdtoolsError(f"default_types: {error}") from None
+    return replace(manifest, network=decoding)
 
 
 def train(
@@ -63,7 +71,12 @@ def train(
     output = output.resolve()
     check_same_kind(output, recipe.architecture)
     with workspace_for(output) as workspace:
-        lessons = gold_lessons(gold, dev, recipe, setting.teachers)
+        if recipe.corrections and setting.earlier:
+            from idtools.training.corrections import correction_lessons
+
+            lessons = correction_lessons(gold, dev, setting.earlier)
+        else:
+            lessons = gold_lessons(gold, dev, recipe, setting.teachers)
         if dev and (unseen := unseen_tags(dev, lessons.targets)):
             setting.warn(
                 f"{dev.source}: training never shows {listed(unseen)}, so dev counts them wrong"
@@ -83,3 +96,7 @@ def train(
             fill = fit_tagger(run, manifest, setting.earlier, device)
         with new_model(output, workspace) as folder:
             fill(folder)
+    if recipe.corrections and not dev:
+        score = ModelFolder(output).manifest.training["dev_score"]
+        if score < 100:
+            setting.warn(f"{gold.source}: not every correction was learnt: they score {score:.1f}")

@@ -1,9 +1,9 @@
-"""Makes a tiny model of each architecture, and notes how it tags. Run it once for each new format.
+"""Makes tiny models, and notes how they tag. Run it once for each new format.
 
-    python tests/stored/make_models.py tests/stored/models-2
+    python tests/stored/make_models.py tests/stored/models-3 ARCHITECTURE...
 
-The folders of a released format are never made again: tests/test_stored.py holds every later
-release to them.
+Name the architectures that the new format changes. The folders of a released format are never made
+again: tests/test_stored.py holds every later release to them.
 """
 
 import os
@@ -19,7 +19,9 @@ LEARNT = "--epochs 6 --batch-size 128 --set hidden=8"
 MODELS = {
     "crf": "--arch crf",
     "maxent": "--arch maxent --tag-column 2",
-    "compact": "--arch compact --epochs 8 --batch-size 128 --set dimension=8 --set width=16",
+    "compact": "--arch compact --epochs 8 --batch-size 128 --set dimension=8 --set width=16 "
+    "--head softmax --scheme bioes --set bio_output=true --set document_context=true "
+    "--set default_types=['PER','LOC']",
     "transformer": "--encoder encoder --epochs 20 --learning-rate 5e-3 --batch-size 128",
     "bilstm-crf": f"--arch bilstm-crf {LEARNT} --scheme bioes --embed words --embed char-cnn "
     "--embed char-lstm --embed vectors=id.bin --embed charlm=charlm --embed transformer=encoder",
@@ -37,8 +39,8 @@ with tempfile.TemporaryDirectory() as work:
         run("pretrain", kind, "--width", 4, "-o", output, "train")
     sentences = [[row[0] for row in rows] for rows in invented_corpus(6, 7)] + [STRANGE.split()]
     words = as_conll([[(word,) for word in own] for own in sentences])
-    for name, options in MODELS.items():
-        run("train", "-o", folder / name, *options.split(), "train")
+    for name in sys.argv[2:]:
+        run("train", "-o", folder / name, *MODELS[name].split(), "train")
         for curve in (folder / name).glob("curve.*"):
             curve.unlink()
         saved(

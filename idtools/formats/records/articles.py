@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import Any, TypeAlias
 
-from idtools.core.arrays import bounds_of
+from idtools.core.arrays import Array, bounds_of
 from idtools.core.block import Block
 from idtools.core.encoded import EncodedWords
 from idtools.core.errors import DataError, listed, quoted
@@ -46,6 +46,10 @@ class Articles(Block):
     @property
     def encoded(self) -> EncodedWords:
         return self.located.encoded
+
+    @property
+    def document_bounds(self) -> Array:
+        return self.bounds[self.sentence_bounds]
 
     @property
     def tokens(self) -> list[str]:  # type: ignore[override]

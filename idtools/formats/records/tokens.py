@@ -50,6 +50,7 @@ class TokenTables:
             line_count=articles.size + int(other_lines[-1]),
             rows=np.arange(articles.size) + np.repeat(other_lines[:-1], lengths),
             line_numbers=np.repeat(np.repeat(lines, np.diff(articles.sentence_bounds)), lengths),
+            record_bounds=articles.document_bounds,
         )
 
     def _rows(self, located: Tokenized) -> list[str]:

@@ -3,7 +3,7 @@
 import hashlib
 import os
 import socket
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 from threading import Lock
@@ -41,12 +41,18 @@ def _load(model: Model, placement: Placement) -> Tagger:
     return tagger
 
 
-def _changed(values: dict[str, Any], defaults: dict[str, Any]) -> dict[str, Any]:
-    """Without defaults, so that a release with one more option makes nothing stale."""
+def _receipt_options(settings: Settings) -> dict[str, Any]:
+    """Return the options under their keys in the batch state format, which must never change."""
+    reader = settings.reader
     return {
-        name: list(value) if isinstance(value, tuple) else value
-        for name, value in values.items()
-        if value != defaults[name]
+        "format_name": reader.format_name,
+        "encoding": reader.encoding,
+        "token_column": reader.token_column,
+        "fields": list(reader.fields),
+        "confidence": settings.confidence,
+        "precision": settings.precision,
+        "skips": settings.skips,
+        "device": settings.device,
     }
 
 
@@ -65,9 +71,9 @@ class Task:
         return Outcome(self.source, Status.FAILED, error=f"{self.source}: {cause}")
 
     def _recipe(self) -> dict[str, Any]:
-        given, usual = asdict(self.settings), asdict(Settings())
-        options = _changed(given.pop("reader"), usual["reader"]) | _changed(given, usual)
-        options.pop("to", None)  # each format has an output and a receipt of its own
+        # Defaults are left out, so that a release with one more option makes nothing stale.
+        given, defaults = _receipt_options(self.settings), _receipt_options(Settings())
+        options = {key: value for key, value in given.items() if value != defaults[key]}
         return {"model": self.model.fingerprint, "options": options}
 
     def _signature(self) -> list[int]:

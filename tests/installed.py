@@ -45,8 +45,8 @@ def shell(home):
 def test_it_tags_text(source, shell):
     shell(f"pip uninstall --yes idtools && pip install --no-compile {source}")
     tag = "echo 'Kemarin pemerintah Jepang menemui Joko Widodo.' | id-tag --to pretty"
-    assert shell(tag) == "Kemarin pemerintah Jepang menemui [Joko Widodo PER].\n"
-    assert "[Jepang LOC]" in shell(f"{tag} --all-places")
+    assert shell(tag) == "Kemarin pemerintah [Jepang LOC] menemui [Joko Widodo PER].\n"
+    assert shell(f"{tag} -m ner") == "Kemarin pemerintah Jepang menemui [Joko Widodo PER].\n"
     assert "menemui/VERB" in shell(f"{tag} -m pos")
 
 
@@ -69,7 +69,7 @@ def test_each_command_has_a_man_page(shell):
 
 
 @pytest.mark.parametrize(
-    ("typed", "offered"), [("--all", "--all-places"), ("--to pr", "pretty"), ("-m p", "pos")]
+    ("typed", "offered"), [("--ty", "--types"), ("--to pr", "pretty"), ("-m p", "pos")]
 )
 def test_bash_completes(typed, offered, shell):
     script = f"""

@@ -14,7 +14,6 @@ from pathlib import Path
 import pytest
 from support import ROOT, as_jsonl, command, failure, from_jsonl, run, tree, wait_for, write_dumps
 
-import idtools
 from idtools.jobs.batch.state import Entry
 
 GOOD = as_jsonl([{"title": "Sari tiba.", "content": "Joko Widodo tiba di Bogor."}])
@@ -153,8 +152,13 @@ def test_outputs_are_not_taken_for_inputs(home):
 def test_state_of_format_1_is_read_and_a_newer_one_refused(home):
     shutil.copytree(ROOT / "tests/stored/batch-1", home, dirs_exist_ok=True)
     receipts = home / "out/.idtools/a.done"
-    receipts.write_text(receipts.read_text().replace("MODEL", idtools.load().folder.fingerprint))
-    assert statuses("--field", "content", "in/a.jsonl") == {"in/a.jsonl": "skipped"}
+    assert statuses("-m", "ner", "--field", "content", "in/a.jsonl") == {"in/a.jsonl": "skipped"}
+    every_option = (
+        "-m ner --from jsonl --encoding cp1252 --token-column 1 --field title --field content "
+        "--to csv --confidence --precision fp32 --on-error skip --device auto"
+    )
+    assert statuses(*every_option.split(), "in/b.jsonl") == {"in/b.jsonl": "skipped"}
+    assert statuses("--field", "content", "in/a.jsonl") == {"in/a.jsonl": "tagged"}  # a new model
     receipts.write_text('{"format_version": 2}')
     assert "newer idtools" in failure("tag", "--out-dir", "out", "in/a.jsonl")
 

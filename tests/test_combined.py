@@ -93,16 +93,6 @@ def test_a_batch_knows_its_screen(transformer_model, tmp_path):
     ]
 
 
-def test_all_places():
-    text = "Kemarin pemerintah Jepang menolak usul itu. Ia tinggal di Bogor."
-    usual, every = (
-        run("tag", "--to", "pretty", *own, stdin=text).stdout for own in ([], ["--all-places"])
-    )
-    assert usual == "Kemarin pemerintah Jepang menolak usul itu.\nIa tinggal di [Bogor LOC].\n"
-    assert every == usual.replace("Jepang", "[Jepang LOC]")
-    assert "bundled ner" in run("tag", "-m", "pos", "--all-places", status=2).stderr
-
-
 def test_a_student_learns_what_the_screened_teacher_says(transformer_model, corpus, tmp_path):
     def student(name, *teaching):
         options = "--arch", "crf", "--epochs", 3, "--unlabelled", corpus / "dev.conll"

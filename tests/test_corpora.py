@@ -79,12 +79,26 @@ def test_only_a_tagged_corpus_gets_a_score(data, name):
 
 
 @pytest.mark.parametrize(("change", "least"), [(str, 87), (str.lower, 80), (str.upper, 80)])
-def test_the_bundled_model_keeps_its_dev_score(data, change, least):
+def test_the_benchmark_s_model_keeps_its_dev_score(data, change, least):
     rows = [line.split() for line in (data / "ner/idner-news-2k/dev.txt").read_text().splitlines()]
     text = "".join(f"{change(row[0])} {row[2]}\n" if row else "\n" for row in rows)
-    assert (
-        json.loads(run("eval", "--json", stdin=run("tag", stdin=text).stdout).stdout)["f1"] >= least
-    )
+    tagged = run("tag", "-m", "ner", stdin=text).stdout
+    assert json.loads(run("eval", "--json", stdin=tagged).stdout)["f1"] >= least
+
+
+def test_the_default_model_keeps_its_dev_scores(data):
+    script = [sys.executable, ROOT / "tests/benchmarks/news.py", "dev", "ner-full"]
+    report = subprocess.run(script, capture_output=True, text=True, check=True).stdout
+    scores = {name: float(f1) for name, f1 in re.findall(r"[:,] ([\w -]+) ([\d.]+)", report)}
+    least = {
+        "names": 92.5,
+        "ORG": 90,
+        "seven others": 89,
+        "lower": 86,
+        "upper": 86,
+        "dev-other": 84,
+    }
+    assert {name: scores[name] for name in least if scores[name] < least[name]} == {}
 
 
 def test_every_dump_keeps_its_records_and_has_true_offsets(data, tmp_path):
@@ -108,7 +122,8 @@ def test_raw_text_keeps_its_dev_scores(data):
     tokens, sentences, from_tokens, from_text = map(float, re.findall(r"F1 (.*)", report))
     assert tokens >= 99.5
     assert sentences >= 97
-    assert from_text >= from_tokens - 1.5  # dev is small, and its raw text is not quite the same
+    # The raw text is not quite the same, and the benchmark has `Jokowi-JK` as one name.
+    assert from_text >= from_tokens - 1.7
 
 
 def test_the_bundled_pos_model_on_dev(data):

@@ -77,15 +77,17 @@ def test_the_bundled_recipe_shows_test_sentences_only_to_the_filters(tmp_path):
     assert f"--unlabelled {tmp_path}/news.conll" in steps[-1]
 
 
-@pytest.mark.parametrize("name", ["best", "bundled-places"])
+@pytest.mark.parametrize("name", ["best.mk", "ner-full/Makefile"])
 def test_a_recipe_parses_and_trains_on_no_test_file(name, tmp_path):
-    recipe = ["make", "-ns", "-f", ROOT / f"examples/{name}.mk", f"WORK={tmp_path}"]
+    recipe = ["make", "-ns", "-f", ROOT / f"examples/{name}", f"WORK={tmp_path}"]
     steps = subprocess.run(recipe, capture_output=True, text=True, check=True).stdout
     runs = re.findall(r"id-train (.*)", steps.replace("\\\n", ""))
     assert len(runs) >= 3
     for line in runs:
-        train.main.make_context("train", line.split())
-        assert "test.txt" not in line
+        given = train.main.make_context("train", line.split()).params
+        assert not re.search(r"test\.|test_pre|alfina", line)
+        if given["recipe_name"] and not given["recipe_name"].endswith("frozen.toml"):
+            compose(read_recipe(given["recipe_name"]), distilled=bool(given["teachers"]))
 
 
 def test_the_cross_lingual_recipes_parse_and_learn_from_no_indonesian_label(tmp_path):

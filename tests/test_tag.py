@@ -117,8 +117,8 @@ def test_a_name_that_is_bundled_and_a_folder_is_an_error(tmp_path):
 def test_the_default_model_is_no_folder(jobs, tmp_path):
     for name in "ab":
         (tmp_path / f"{name}.txt").write_text("Ya\n")
-    run("tag", "--out-dir", "ner", "--jobs", jobs, "a.txt", "b.txt", cwd=tmp_path)
-    assert (tmp_path / "ner/b.conll").read_text() == "Ya\tO\n"
+    run("tag", "--out-dir", "ner-full", "--jobs", jobs, "a.txt", "b.txt", cwd=tmp_path)
+    assert (tmp_path / "ner-full/b.conll").read_text() == "Ya\tO\n"
 
 
 def test_pos_then_entities_give_the_benchmarks_three_columns():

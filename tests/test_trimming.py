@@ -31,5 +31,7 @@ def test_stray_marks_are_trimmed(text, start, stop, expected):
 
 def test_pretty_shows_the_trimmed_names():
     text = "Ia merusak sebuah kantor di Jakarta Timur (Jaktim)."
-    assert "\n)\tI-LOC\n" in run("tag", stdin=text).stdout, "this needs a stray mark"
-    assert run("tag", "--to", "pretty", stdin=text).stdout.endswith("([Jaktim LOC]).\n")
+    assert "\n)\tI-LOC\n" in run("tag", "-m", "ner", stdin=text).stdout, "this needs a stray mark"
+    assert run("tag", "-m", "ner", "--to", "pretty", stdin=text).stdout.endswith(
+        "([Jaktim LOC]).\n"
+    )

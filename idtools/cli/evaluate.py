@@ -13,7 +13,7 @@ from idtools.cli.command import Filter, complain
     "id-eval",
     cls=Filter,
     examples=[
-        ("Score the bundled model.", "id-tag < test.conll | id-eval"),
+        ("Score the benchmark's model.", "id-tag -m ner < test.conll | id-eval"),
         ("Compare two systems with the gold file.", "id-eval test.conll first.conll second.conll"),
         ("Is the second better?", "id-eval --bootstrap test.conll first.conll second.conll"),
         (

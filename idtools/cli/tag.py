@@ -9,7 +9,7 @@ import click
 
 from idtools.cli import options, usage
 from idtools.cli.command import BAD_DATA, Filter, complain
-from idtools.core.presets import ALL_PLACES, DEFAULT_MODEL
+from idtools.core.presets import DEFAULT_MODEL
 
 
 @click.command(
@@ -21,7 +21,7 @@ from idtools.core.presets import ALL_PLACES, DEFAULT_MODEL
             "Tag the dumps that are new or changed.",
             "id-tag --field content --out-dir tagged/ dumps/*.gz",
         ),
-        ("Read them in colour.", "id-tag --to pretty news.txt"),
+        ("Read all ten types in colour.", "id-tag --types all --to pretty news.txt"),
         ("A row for each name.", "id-tag --field title --field content --to csv dump.jsonl"),
         ("Score your own model on a test file.", "id-tag -m model < test.conll | id-eval"),
         ("Most of its accuracy, far sooner.", "id-tag -m model --screen ner news.txt"),
@@ -35,16 +35,17 @@ from idtools.core.presets import ALL_PLACES, DEFAULT_MODEL
     multiple=True,
     metavar="MODEL",
     help="A bundled model, a model folder, or a Hugging Face token-classification model. "
-    "Several make an ensemble. By default, ner.",
+    "Several make an ensemble. By default, ner-full.",
 )
 @options.screening(
     "Let this quick model, such as ner, tag what it is sure of, and send on the rest."
 )
 @click.option(
-    "--all-places",
-    is_flag=True,
-    help="Have the bundled ner tag a place wherever it is mentioned, and not only where it "
-    "is used as a location.",
+    "--types",
+    multiple=True,
+    metavar="TYPE,...",
+    help="Give only these types, or all. By default, ner-full gives PER, ORG and LOC. It also "
+    "has EVENT, PRODUCT, LAW, DATE, TIME, MONEY and PERCENT.",
 )
 @click.option(
     "--confidence",
@@ -111,7 +112,7 @@ def main(
     models: tuple[str, ...],
     screen: str | None,
     screen_confidence: float | None,
-    all_places: bool,
+    types: tuple[str, ...],
     confidence: bool,
     fields: tuple[str, ...],
     output: str,
@@ -143,15 +144,12 @@ def main(
         (out_dir and output != "-", "give --out-dir or -o, not both"),
         (out_dir and rejects, "with --out-dir, each rejects file lies beside its output"),
         (not out_dir and (scheduler or (jobs or 1) > 1), "--jobs and --scheduler need --out-dir"),
-        (
-            all_places and (screen or set(models) - {DEFAULT_MODEL}),
-            "--all-places is for the bundled ner alone",
-        ),
         (jobs and scheduler, "give --jobs or --scheduler, not both"),
         (rejects in files, "the --rejects file cannot be an input"),
         (rejects and on_error != "skip", "--rejects needs --on-error skip"),
     )
 
+    from idtools.engine.chosen_types import UnknownType
     from idtools.engine.placement import Placement
     from idtools.formats.reader import Reader
     from idtools.formats.source import total_bytes
@@ -168,8 +166,12 @@ def main(
     settings = Settings(
         reader, to, confidence, placement.unusual_precision, on_error == "skip", device
     )
-    models = (ALL_PLACES,) if all_places else models or (DEFAULT_MODEL,)
-    choice = Choice(models, screen, screen_confidence)
+    choice = Choice(models or (DEFAULT_MODEL,), screen, screen_confidence, types or None)
+    try:
+        if types:
+            choice.shown_types()
+    except UnknownType as error:
+        raise click.UsageError(f"--types: {error}") from None
     with keeping_stats(stats) as outcomes:
         if out_dir:
             from tqdm import tqdm

@@ -12,7 +12,7 @@ class Unnamed(str):
     """A bundled model that the user did not name, so that no folder can be meant."""
 
 
-DEFAULT_MODEL, ALL_PLACES = Unnamed("ner"), Unnamed("ner-all-places")
+DEFAULT_MODEL = Unnamed("ner-full")
 
 
 def bundled_models() -> list[str]:

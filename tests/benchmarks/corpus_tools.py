@@ -39,9 +39,9 @@ def scoring():
     """The gold is one bundled model's view, and the predictions are the other's."""
     text, words = news(1_000_000)
     gold, guess, both = (options.work / name for name in ("gold", "guess", "both"))
-    run(ours("tag", "-o", gold, text))
-    run(ours("tag", "--all-places", "-o", guess, text))
-    run(ours("tag", "--all-places", "-o", both, gold))
+    run(ours("tag", "-m", "ner", "-o", gold, text))
+    run(ours("tag", "-o", guess, text))
+    run(ours("tag", "-o", both, gold))
     seqscore = [
         Path(options.peers).with_name("seqscore"),
         "score",

@@ -34,9 +34,9 @@ def articles():
     return [(text, Tokenized([text]).size) for text in texts]
 
 
-def write_dump(name, words):
+def write_dump(path, words):
     """A file of about that many words, in the format that its name says, and the exact number."""
-    records, written, path = [], 0, options.work / name
+    records, written, name = [], 0, path.name
     for text, size in itertools.cycle(articles()):
         records.append({"id": len(records), "content": text})
         if (written := written + size) >= words:
@@ -58,7 +58,10 @@ def write_dump(name, words):
 
 
 def entities():
-    (source, words), output = write_dump("news.jsonl", 1_000_000), options.work / "out"
+    (source, words), output = (
+        write_dump(options.work / "news.jsonl", 1_000_000),
+        options.work / "out",
+    )
     columns, model = options.work / "news.conll", options.work / "spacy"
     tokens = re.sub(r"(?m)^# .*\n", "", run(ours("tokenize", source)).stdout)
     columns.write_text(re.sub(r"(?m)(?<=.)$", " X O", tokens), "utf-8")
@@ -72,7 +75,10 @@ def entities():
 
 
 def tokens():
-    (source, words), output = write_dump("news.jsonl", 1_000_000), options.work / "out"
+    (source, words), output = (
+        write_dump(options.work / "news.jsonl", 1_000_000),
+        options.work / "out",
+    )
     commands = {
         "id-tokenize": ours("tokenize", source, "-o", output),
         **{f"spaCy, {n} process(es)": spacy("tokenize", source, output, n) for n in (1, 2)},
@@ -84,7 +90,7 @@ def scaling():
     for suffix in ("txt", "jsonl", "jsonl.gz", "json", "csv", "tsv"):
         cells = []
         for size in (1_000_000, 10_000_000):
-            source, words = write_dump(f"scaling.{suffix}", size)
+            source, words = write_dump(options.work / f"scaling.{suffix}", size)
             runs = [run(ours("tag", source, "-o", options.work / "out")) for _ in range(3)]
             seconds = statistics.median(own.seconds for own in runs)
             peak = max(own.megabytes for own in runs)
@@ -103,7 +109,7 @@ def batch():
         for files, size in ((20, 1_000_000), (1000, 2000)):
             shutil.rmtree(inputs, ignore_errors=True)
             inputs.mkdir()
-            source, words = write_dump("one.jsonl.gz", size)
+            source, words = write_dump(options.work / "one.jsonl.gz", size)
             for number in range(files):
                 shutil.copy(source, inputs / f"{number}.jsonl.gz")
             command = ours("tag", "--out-dir", outputs, inputs)

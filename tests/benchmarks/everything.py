@@ -85,9 +85,9 @@ def bundled():
         yield Case(f"tag {{{form}}}")
     for name in "csv", "conll", "conllu", "pretty":
         yield Case(f"tag --to {name} {{dump.jsonl}}")
-    for option in "--confidence", "--all-places", "-m pos":
+    for option in "--confidence", "--types all", "-m ner", "-m pos":
         yield Case(f"tag {option} {{words}}")
-    yield from (Case(f"Tagger.{name} ner {{tokens}}") for name in CALLS)
+    yield from (Case(f"Tagger.{name} ner-full {{tokens}}") for name in CALLS)
 
 
 def architectures():

@@ -1,12 +1,10 @@
-"""Accuracy against speed, beside the peers. docs/results.md has the method.
+"""Accuracy on idner-news-2k against speed, beside the peers. docs/results.md has the method.
 
     python tests/benchmarks/frontier.py WORK MADE --peers PYTHON [PART...]
 
-MADE is where examples/best.mk has left its models and news.conll. It needs ctranslate2 and
-matplotlib, and draws WORK/frontier.svg.
+MADE is where examples/best.mk has left its models and news.conll. It needs ctranslate2.
 """
 
-import json
 import statistics
 import sys
 
@@ -15,7 +13,6 @@ from measure import BENCHMARK, DATA, f1, ours, peer_script, race, read_made_opti
 from idtools.formats.reader import Reader
 
 SCREEN = "--screen", "ner"
-RATES, SCORES = (400, 3_000_000), (80, 96)
 
 
 def bases():
@@ -78,7 +75,7 @@ def speed():
     }
     trials = rates(choices, sample(news, 10_000), 1)
     quick = {
-        "bundled ner": id_tag(),
+        "bundled ner": id_tag("-m", "ner"),
         "CRFsuite": peer(options.peers, "crfsuite", "tag", "crfsuite", 2),
     }
     encoders = {
@@ -94,34 +91,13 @@ def speed():
     found |= rates(encoders, sample(news, 50_000), options.repeats)
     taggers = quick | encoders | spacy | best
     points = {name: (found[name], score(own, "test")) for name, own in taggers.items()}
-    (options.work / "frontier.json").write_text(json.dumps(points))
     for name, (rate, test) in points.items():
         print(f"  {name:24} {rate:10,.0f} words/s, test F1 {test:.2f}")
     for name, rate in rates(encoders, sample(treebank, 50_000), options.repeats).items():
         print(f"  {name:24} {rate:10,.0f} words/s on the treebank")
 
 
-def plot():
-    from matplotlib import pyplot
-
-    pyplot.rcParams.update(
-        {"svg.fonttype": "none", "svg.hashsalt": "", "font.family": "sans-serif"}
-    )
-    figure, axes = pyplot.subplots(figsize=(7, 3.6), layout="constrained")
-    for name, point in json.loads((options.work / "frontier.json").read_text()).items():
-        is_peer = name in ("CRFsuite", "spaCy", "CTranslate2")
-        colour = "#777777" if is_peer else "#c2410c"
-        axes.plot(*point, "s" if is_peer else "o", color=colour)
-        label = {"xytext": (0, 7 if is_peer else -15), "textcoords": "offset points"}
-        axes.annotate(name.replace("XLM-R base, ", ""), point, ha="center", color=colour, **label)
-    axes.set(xscale="log", xlim=RATES, ylim=SCORES, ylabel="F1, idner-news-2k test")
-    axes.set(xlabel="Words a second on two cores (circles: idtools; squares: peers)")
-    axes.xaxis.set_major_formatter("{x:,.0f}")
-    axes.spines[["top", "right"]].set_visible(False)
-    figure.savefig(options.work / "frontier.svg", metadata={"Date": None, "Creator": None})
-
-
-PARTS = {part.__name__: part for part in (train, screening, speed, plot)}
+PARTS = {part.__name__: part for part in (train, screening, speed)}
 
 if __name__ == "__main__":
     options = read_made_options(__doc__, "made", PARTS)

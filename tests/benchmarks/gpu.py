@@ -60,7 +60,7 @@ def card():
 @cache
 def news():
     """Sentences as `token<TAB>tag` lines, labelled by the bundled model."""
-    tagged = run(ours("tag", "--from", "conll", options.kit / TEXT)).stdout
+    tagged = run(ours("tag", "-m", "ner", "--from", "conll", options.kit / TEXT)).stdout
     return tagged.strip().split("\n\n")
 
 

@@ -16,9 +16,9 @@ LINES_IN_AN_ARTICLE = 15
 RECIPES = {
     "tokens": ("tokenize --lines --to text", "text"),
     "words": ("convert --lines --from text", "text"),
-    "gold": ("tag", "words"),
-    "other": ("tag --all-places", "words"),
-    "both": ("tag --all-places", "gold"),
+    "gold": ("tag -m ner", "words"),
+    "other": ("tag", "words"),
+    "both": ("tag", "gold"),
     "pos": ("tag -m pos", "words"),
     "conllu": ("convert --to conllu", "gold"),
     "inline": ("convert --to inline", "gold"),

@@ -60,9 +60,9 @@ def bundled():
     model, output = options.work / "crfsuite.model", options.work / "out"
     run(peer("crfsuite", "train", TRAIN, model))
     commands = {
-        "id-tag": ours("tag", source, "-o", output),
-        "id-tag --threads 1": ours("tag", "--threads", 1, source, "-o", output),
-        "id-tag --confidence": ours("tag", "--confidence", source, "-o", output),
+        "id-tag": ours("tag", "-m", "ner", source, "-o", output),
+        "id-tag --threads 1": ours("tag", "-m", "ner", "--threads", 1, source, "-o", output),
+        "id-tag --confidence": ours("tag", "-m", "ner", "--confidence", source, "-o", output),
         "CRFsuite, one process": peer("crfsuite", "tag", model, source, output, 1),
         "CRFsuite, two processes": peer("crfsuite", "tag", model, source, output, 2),
     }
@@ -73,7 +73,7 @@ def startup():
     model = options.work / "spacy"
     run(peer("spacy", "train", TRAIN, model))
     commands = {
-        "id-tag": ours("tag"),
+        "id-tag": ours("tag", "-m", "ner"),
         "spaCy, with torch installed": peer("spacy", "tag", model),
         "spaCy, without torch": peer("spacy", "tag", model, "--no-torch"),
         "python -c 'import numpy'": [sys.executable, "-c", "import numpy"],

@@ -65,7 +65,7 @@ def entities():
     columns, model = options.work / "news.conll", options.work / "spacy"
     tokens = re.sub(r"(?m)^# .*\n", "", run(ours("tokenize", source)).stdout)
     columns.write_text(re.sub(r"(?m)(?<=.)$", " X O", tokens), "utf-8")
-    run(spacy("train", BENCHMARK / "train.txt", model))
+    run(spacy("train", BENCHMARK / "train.txt", model, 1))
     own = {
         "id-tag, JSONL": ours("tag", source, "-o", output),
         "id-tag, the same words in columns": ours("tag", columns, "-o", output),

@@ -91,7 +91,7 @@ def memory():
             for sentence in itertools.cycle(news())
         )
         source, words = write_words("new-types.conll", sentences, words)
-        found = run(ours("tag", source, "-o", options.work / "out"))
+        found = run(ours("tag", "-m", "ner", source, "-o", options.work / "out"))
         print(f"  {words:10,} words, half new: {found.megabytes:4.0f} MB in {found.seconds:.1f} s")
 
 

@@ -12,6 +12,7 @@ from idtools.core.overlap import sentence_key
 from idtools.formats.reader import Reader
 
 SHARED_WORDS = 8
+SHORTEST_LEAKED_ARTICLE = 30  # in runs of words that it shares with a held-out file
 TEXT_FIELDS = {"content", "text", "berita", "body_text", "summary", "title", "judul", "headline"}
 # The parallel corpora that are news or close to it.
 NEWS_PAIRS = ("bppt-eco", "bppt-int", "bppt-sci", "bppt-spo", "bbc", "news-valid", "ausaid")
@@ -52,9 +53,20 @@ class Leaks:
     def __init__(self, held_out: Iterable[Path]) -> None:
         tables = (table for path in held_out for table in Reader().tables(str(path)))
         sentences = [tokens for table in tables for tokens in table.sentences()]
-        self.sentence_keys = set(map(sentence_key, sentences))
+        self._sentence_keys = set(map(sentence_key, sentences))
         self._runs = set().union(*map(_runs, sentences))
 
     def shared_runs(self, tokens: list[str]) -> int:
         """Count the runs of eight words that a sentence shares with the held-out files."""
         return len(self._runs & _runs(tokens))
+
+    def safe_sentences(self, article: list[list[str]]) -> list[list[str]]:
+        """Return the sentences that leak nothing, or none if the article itself is held out."""
+        shared = list(map(self.shared_runs, article))
+        if sum(shared) >= SHORTEST_LEAKED_ARTICLE:
+            return []
+        return [
+            tokens
+            for tokens, count in zip(article, shared, strict=True)
+            if not count and sentence_key(tokens) not in self._sentence_keys
+        ]

@@ -24,7 +24,6 @@ from idtools.core.overlap import sentence_key
 from idtools.core.tokenizer import Tokenized
 
 HERE = Path(__file__).parent
-SHORTEST_LEAKED_ARTICLE = 30  # in runs of words that it shares with a held-out file
 DBPEDIA = {"PER": "person.txt", "ORG": "organization.txt", "LOC": "place.txt.gz"}
 VILLAGES, ISLANDS = 1000, 300
 
@@ -85,12 +84,8 @@ def unlabelled(texts: list[str], leaks: Leaks, seen: set[str]) -> Iterator[list[
         block = Tokenized(texts[first : first + 500])
         sentences = block.sentences()
         for start, stop in zip(block.text_bounds, block.text_bounds[1:], strict=False):
-            article = sentences[start:stop]
-            shared = list(map(leaks.shared_runs, article))
-            if sum(shared) >= SHORTEST_LEAKED_ARTICLE:
-                continue
-            for tokens, count in zip(article, shared, strict=True):
-                if not count and (key := sentence_key(tokens)) not in seen:
+            for tokens in leaks.safe_sentences(sentences[start:stop]):
+                if (key := sentence_key(tokens)) not in seen:
                     seen.add(key)
                     yield tokens
 
@@ -190,7 +185,6 @@ def main(data: Path, work: Path, *held_out: Path) -> None:
     write_labelled(work / "written.jsonl", own_sentences)
 
     seen = set(map(sentence_key, Tokenized([record["text"] for record in labelled]).sentences()))
-    seen |= leaks.sentence_keys
     sentences = (found for texts in articles.values() for found in unlabelled(texts, leaks, seen))
     with (work / "text.conll").open("w", encoding="utf-8") as file:
         file.writelines("\n".join(tokens) + "\n\n" for tokens in sentences)

@@ -11,9 +11,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from corpus_text import Leaks
-from prepare import HERE, SHORTEST_LEAKED_ARTICLE, model_labelled, read_articles, read_jsonl
-
-from idtools.core.overlap import sentence_key
+from prepare import HERE, model_labelled, read_articles, read_jsonl
 
 LEAST_COUNT = 4
 WORD = re.compile(r"\b[A-Za-z][A-Za-z0-9]+\b")
@@ -72,12 +70,8 @@ def sentences_of(articles: dict[str, list[str]], leaks: Leaks) -> Iterator[str]:
     """Yield the sentences, cut roughly: the tokenizer would need the list that this makes."""
     for texts in articles.values():
         for text in texts:
-            sentences = SENTENCE_END.split(text)
-            shared = [leaks.shared_runs([sentence]) for sentence in sentences]
-            if sum(shared) < SHORTEST_LEAKED_ARTICLE:
-                for sentence, count in zip(sentences, shared, strict=True):
-                    if not count and sentence_key([sentence]) not in leaks.sentence_keys:
-                        yield sentence
+            article = [[sentence] for sentence in SENTENCE_END.split(text)]
+            yield from (sentence for [sentence] in leaks.safe_sentences(article))
 
 
 def main(data: Path, *held_out: Path) -> None:

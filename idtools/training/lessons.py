@@ -13,13 +13,7 @@ from idtools.core.errors import DataError
 from idtools.core.overlap import sentence_key
 from idtools.engine.combined import check_alike
 from idtools.engine.tagger import Tagger
-from idtools.training.corpus import (
-    Corpus,
-    check_dev,
-    choose_labels,
-    gold_examples,
-    hold_out,
-)
+from idtools.training.corpus import Corpus, check_dev, choose_labels, gold_examples, hold_out
 from idtools.training.examples import Examples, Targets, digest, joined
 from idtools.training.recipe import CLASSIC, Recipe
 from idtools.training.teachers import verdicts

@@ -21,18 +21,19 @@ DOMAIN = (
     rf"(?:[\w-]{{1,63}}+\.){{1,4}}(?:{DOMAINS.replace(' ', '|')}"
     r"|COM|CO|ID|NET|ORG|Com)\b(?:\.(?:[a-z]{2}|ID)\b)?"
 )
+_NO_OPENER = r"(?!(?:Ia|Dia|Ini|Itu|Hal|Di|Dan)\b)"  # of a next sentence that is glued on
 # Degrees and initials, without their last full stop: S.H, M.Si, Ph.D, a.n
 DOTTED = (
-    r"(?:[A-Z]|Ph|Sp|Dipl)(?:\.(?!(?:Ia|Dia|Ini|Itu|Hal|Di|Dan)\b)[A-Z](?:[a-z]{0,2}|[A-Z]{1,2}"
+    rf"(?:[A-Z]|Ph|Sp|Dipl)(?:\.{_NO_OPENER}[A-Z](?:[a-z]{{0,2}}|[A-Z]{{1,2}}"
     r"|arm|omm|ech)\b){1,5}|[a-z](?:\.[a-z]\b){1,3}"
 )
 _LETTER = rf"[\w{EXTENDER}]"
 _ADDRESS_END = r"(?:[!#-&*-;=?-Z_a-z~]{0,2000}[\w/])"
-# A year, slashes and a capital, as in 24/Pid.B/2023/PN.Jkt.Sel. The next sentence may be glued on.
+# A year, slashes and a capital, as in 24/Pid.B/2023/PN.Jkt.Sel.
 _DOCUMENT_NUMBER = (
     r"(?=[\w./-]{0,60}?/[\w./-]{0,60}?(?<!\d)(?:19|20)\d\d(?!\d)|(?:19|20)\d\d/[A-Z]++[./])"
     r"(?=[\d./-]{0,60}+[A-Z])(?=[A-Z.-]{0,20}+\d)\w{1,20}+(?:[-/]\w{1,20}+"
-    r"|\.(?:\d++|(?<!\d\.)(?!(?:Ia|Dia|Ini|Itu|Hal|Di|Dan)\b)[A-Z][A-Za-z]{0,2}+)\b){1,20}+"
+    rf"|\.(?:\d++|(?<!\d\.){_NO_OPENER}[A-Z][A-Za-z]{{0,2}}+)\b){{1,20}}+"
 )
 _WORD = rf"""
       [A-Za-z]++(?:-[A-Za-z]++)*+(?![^ ])                # most, so tried first
